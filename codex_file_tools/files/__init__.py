@@ -1,0 +1,1 @@
+"""Reading and editing files. Knows nothing of MCP or Codex."""

@@ -1,0 +1,1 @@
+"""All that is particular to Codex: its sandbox, its config, its hooks and its binary."""

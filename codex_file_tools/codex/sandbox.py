@@ -1,0 +1,181 @@
+"""Who may read and write what. The server runs outside Codex's sandbox, so this is the only check."""
+
+import contextlib
+import enum
+import os
+import re
+import stat
+import sys
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from codex_file_tools.errors import Refusal, clip
+from codex_file_tools.files.store import open_file
+
+PROTECTED_NAMES = (".git", ".codex", ".agents", ".aws")
+# Codex's sandbox has its own /proc and /dev; on macOS the others reach files under another name.
+_ALIASING_TREES = ("/proc/", "/dev/", "/.vol/", "/.nofollow/", "/.resolve/", "/system/volumes/data/")
+_MAX_LINKS = 40
+
+
+class Right(enum.IntEnum):
+    """In the order in which they win at equal depth."""
+
+    READ = 1
+    WRITE = 2
+    DENY = 3
+
+
+class Rule(NamedTuple):
+    path: str
+    right: Right
+
+
+def folded(path: str) -> str:
+    """One spelling for all that a case-insensitive disk may take for the same path."""
+    if not path.isascii():
+        visible = (c for c in unicodedata.normalize("NFC", path) if unicodedata.category(c) != "Cf")
+        path = "".join(visible)
+    if sys.platform == "win32":
+        path = re.sub(r"(?<!^.)[. ]*(?::[^/]*)?(?=/|$)", "", path.replace("\\", "/"))
+    return path.casefold()
+
+
+def _as_folder(path: str) -> str:
+    return path if path.endswith(os.sep) else path + os.sep
+
+
+class Sandbox:
+    """`rules=None` allows everything. Otherwise the deepest rule wins, and no rule means no access."""
+
+    def __init__(
+        self, cwd: str, rules: Sequence[Rule] | None, denied_globs: Sequence[re.Pattern[str]] = (), hint: str = ""
+    ) -> None:
+        self._spelt_cwd = cwd
+        self.cwd = os.path.realpath(cwd)
+        self._given = rules
+        self._globs = denied_globs
+        self._hint = hint
+        denies = any(rule.right == Right.DENY for rule in rules or ())
+        self._reads_everything = not denies and any(rule.path == os.sep for rule in rules or ())
+
+    def resolve(self, path: str, *, write: bool = False) -> str:
+        joined = os.path.join(self.cwd, os.path.expanduser(path) if path.startswith("~/") else path)
+        share = os.path.splitdrive(joined)[0]
+        if len(share) > 2 and share.casefold() != os.path.splitdrive(self.cwd)[0].casefold():
+            raise Refusal(f"{clip(path, 300)} is a network or device path, which this server does not open.")
+        real = os.path.realpath(joined)
+        if self._given is None:
+            return real
+        direct = real == os.path.normpath(joined) and ".." not in path
+        if not self.can_read(real) or not (direct or all(map(self._can_pass, _detours(joined)))):
+            raise Refusal(f"The sandbox does not allow access to {clip(path, 300)}.{self._hint}")
+        if write and not self.can_write(real):
+            raise Refusal(
+                f"The sandbox does not allow writing {clip(path, 300)}."
+                + (self._hint or " If the task needs it, ask for approval through apply_patch or the shell.")
+            )
+        return real
+
+    def can_read(self, real: str) -> bool:
+        if self._given is None:
+            return True
+        if self._is_hidden(real):
+            return False
+        return self._reads_everything or Right.DENY not in _rights(self._rules, real)
+
+    def can_write(self, real: str) -> bool:
+        if self._given is None:
+            return True
+        return not self._is_hidden(real) and _rights(self._rules + self._protections, real) == {Right.WRITE}
+
+    def _is_hidden(self, real: str) -> bool:
+        name = folded(real)
+        if (name + "/").startswith(_ALIASING_TREES) and not self._granted_within_aliasing_tree(real):
+            return True
+        return any(glob.fullmatch(name) or glob.fullmatch(real) for glob in self._globs)
+
+    def _granted_within_aliasing_tree(self, real: str) -> bool:
+        """A workspace may well lie in /dev/shm."""
+        grants = (rule.path for rule in self._rules if rule.right != Right.DENY)
+        return any(path.startswith("/dev/shm") and _as_folder(real).startswith(_as_folder(path)) for path in grants)
+
+    def _can_pass(self, place: str) -> bool:
+        """Whether a link or folder that a path only goes through is visible from inside the sandbox."""
+        spelt = [self._spelt_cwd, *(rule.path for rule in self._given or () if rule.right != Right.DENY)]
+        return self.can_read(place) or any(_as_folder(path).startswith(_as_folder(place)) for path in spelt)
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        """The rules by real path. The model can re-point a link in a writable folder, so no grant follows one."""
+        given = [(rule, os.path.realpath(rule.path)) for rule in self._given or ()]
+        writable = tuple(_as_folder(real) for rule, real in given if rule.right == Right.WRITE)
+        firm: list[Rule] = []
+        movable: list[Rule] = []
+        for rule, real in given:
+            can_move = real not in (rule.path, self.cwd) and any(p.startswith(writable) for p in _detours(rule.path))
+            (movable if can_move and rule.right != Right.DENY else firm).append(Rule(real, rule.right))
+        # Such a link may still take a right away.
+        return firm + [rule for rule in movable if rule.right == Right.READ and Right.WRITE in _rights(firm, rule.path)]
+
+    @cached_property
+    def _protections(self) -> list[Rule]:
+        """Metadata directly under a writable root is read-only, unless a rule names it."""
+        named = {rule.path for rule in self._rules}
+        places = []
+        for root in (rule.path for rule in self._rules if rule.right == Right.WRITE):
+            for name in PROTECTED_NAMES:
+                if (place := os.path.join(root, name)) not in named:
+                    places.append(place)
+                    if os.path.islink(place):
+                        places.append(os.path.realpath(place))
+            places += _git_folder_of_worktree(root)
+        return [Rule(place, Right.READ) for place in places if place not in named]
+
+
+def _rights(rules: list[Rule], real: str) -> set[Right]:
+    """The winning right for the path as spelt, and as a case-insensitive disk would take it."""
+    exact, loose = _as_folder(real), folded(real).rstrip("/") + "/"
+    by_exact = by_loose = (-1, Right.DENY)
+    for path, right in rules:
+        prefix = folded(path).rstrip("/") + "/"
+        if loose.startswith(prefix):
+            by_loose = max(by_loose, (prefix.count("/"), right))
+            if exact.startswith(_as_folder(path)):
+                by_exact = max(by_exact, (prefix.count("/"), right))
+    return {by_exact[1], by_loose[1]}
+
+
+def _detours(path: str) -> Iterator[str]:
+    """Each link that `path` goes through, and each folder that it leaves by `..`."""
+    drive, rest = os.path.splitdrive(path)
+    here, pending, links = drive + os.sep, rest.replace(os.altsep or os.sep, os.sep).split(os.sep)[::-1], 0
+    while pending and links < _MAX_LINKS:
+        name = pending.pop()
+        if name == "..":
+            yield here
+            here = os.path.dirname(here)
+        elif name not in ("", "."):
+            place = os.path.join(here, name)
+            if not os.path.islink(place):
+                here = place
+                continue
+            yield place
+            links += 1
+            drive, rest = os.path.splitdrive(os.readlink(place).removeprefix("\\\\?\\"))
+            here = drive + os.sep if rest.startswith(os.sep) else here
+            pending += rest.split(os.sep)[::-1]
+
+
+def _git_folder_of_worktree(root: str) -> list[str]:
+    """In a worktree or submodule, `.git` is a file that points at the real folder."""
+    pointer = os.path.join(root, ".git")
+    with contextlib.suppress(OSError, Refusal, ValueError):
+        if stat.S_ISREG(os.stat(pointer).st_mode):
+            with open_file(os.path.realpath(pointer), ".git") as (file, _):
+                key, _, target = os.fsdecode(file.read(4_096)).partition(":")
+            if key.strip() == "gitdir":
+                return [os.path.realpath(os.path.join(root, target.strip()))]
+    return []

@@ -1,0 +1,1 @@
+"""Measurement: bench, trials and transcripts. Never imported while serving."""

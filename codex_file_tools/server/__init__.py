@@ -1,0 +1,1 @@
+"""The MCP server: wiring, argument repair and description sets."""

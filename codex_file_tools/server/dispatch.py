@@ -1,0 +1,44 @@
+"""One call, from raw arguments to the reply. The only place where an error becomes a reply."""
+
+import traceback
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from codex_file_tools.codex.call import conversation_of, sandbox_of
+from codex_file_tools.errors import Refusal, clip
+from codex_file_tools.files.encoding import displayable
+from codex_file_tools.files.tools import FileTools
+from codex_file_tools.server.arguments import edit_arguments, read_arguments, write_arguments
+from codex_file_tools.settings import Settings
+
+
+class Reply(NamedTuple):
+    text: str
+    failed: bool
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, roots: Sequence[str]) -> None:
+        self._tools = FileTools(settings)
+        self._roots = roots
+
+    def call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Reply:
+        try:
+            text, failed = self._call(tool, arguments, meta), False
+        except Refusal as refusal:
+            text, failed = str(refusal), True
+        except Exception as error:
+            traceback.print_exc()
+            text, failed = f"codex-file-tools failed ({type(error).__name__}). Use the shell for this call.", True
+        # A file's name can hold lone surrogates, and one of those in a reply ends the server.
+        return Reply(displayable(text), failed)
+
+    def _call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> str:
+        caller = sandbox_of(meta, self._roots), conversation_of(meta)
+        if tool == "read_file":
+            return self._tools.read(*caller, *read_arguments(arguments))
+        if tool == "edit_file":
+            return self._tools.edit(*caller, *edit_arguments(arguments))
+        if tool == "write_file":
+            return self._tools.write(*caller, *write_arguments(arguments))
+        raise Refusal(f"There is no tool `{clip(tool)}`. The tools are read_file, edit_file and write_file.")

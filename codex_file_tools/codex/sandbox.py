@@ -58,8 +58,8 @@ class Sandbox:
         self._given = rules
         self._globs = denied_globs
         self._hint = hint
-        denies = any(rule.right == Right.DENY for rule in rules or ())
-        self._reads_everything = not denies and any(rule.path == os.sep for rule in rules or ())
+        self._denies = any(rule.right == Right.DENY for rule in rules or ())
+        self._reads_everything = not self._denies and any(rule.path == os.sep for rule in rules or ())
 
     def resolve(self, path: str, *, write: bool = False) -> str:
         joined = os.path.join(self.cwd, os.path.expanduser(path) if path.startswith("~/") else path)
@@ -104,8 +104,11 @@ class Sandbox:
 
     def _can_pass(self, place: str) -> bool:
         """Whether a link or folder that a path only goes through is visible from inside the sandbox."""
+        if self.can_read(place):
+            return True
         spelt = [self._spelt_cwd, *(rule.path for rule in self._given or () if rule.right != Right.DENY)]
-        return self.can_read(place) or any(_as_folder(path).startswith(_as_folder(place)) for path in spelt)
+        leads_to_a_grant = any(_as_folder(path).startswith(_as_folder(place)) for path in spelt)
+        return leads_to_a_grant and not _is_masked(place, self._rules)
 
     @cached_property
     def _rules(self) -> list[Rule]:
@@ -118,7 +121,9 @@ class Sandbox:
             can_move = real not in (rule.path, self.cwd) and any(p.startswith(writable) for p in _detours(rule.path))
             (movable if can_move and rule.right != Right.DENY else firm).append(Rule(real, rule.right))
         # Such a link may still take a right away.
-        return firm + [rule for rule in movable if rule.right == Right.READ and Right.WRITE in _rights(firm, rule.path)]
+        rules = firm + [r for r in movable if r.right == Right.READ and Right.WRITE in _rights(firm, r.path)]
+        # Inside a denied folder Codex's sandbox reopens what is writable, but not what is only readable.
+        return [r for r in rules if r.right != Right.READ or not (self._denies and _is_masked(r.path, rules))]
 
     @cached_property
     def _protections(self) -> list[Rule]:
@@ -133,6 +138,13 @@ class Sandbox:
                         places.append(os.path.realpath(place))
             places += _git_folder_of_worktree(root)
         return [Rule(place, Right.READ) for place in places if place not in named]
+
+
+def _is_masked(real: str, rules: list[Rule]) -> bool:
+    """Whether `real` lies in a denied folder, with no writable one in between."""
+    above = [rule for rule in rules if rule.right != Right.READ and _as_folder(real).startswith(_as_folder(rule.path))]
+    nearest = max(above, key=lambda rule: (len(rule.path), rule.right), default=None)
+    return nearest is not None and nearest.right == Right.DENY and nearest.path != os.path.dirname(nearest.path)
 
 
 def _rights(rules: list[Rule], real: str) -> set[Right]:

@@ -52,7 +52,11 @@ def nearest_text(document: Document, wanted: str, first_line: int = 0) -> tuple[
     best = max(sorted(places), key=score, default=None)
     if best is None or score(best) < 55:
         return None
-    return range(best[0], min(best[0] + len(parts), len(stripped))), best[1]
+    start, stop = best[0], min(best[0] + len(parts), len(stripped))
+    # Lines that `wanted` leaves out make the text in the file longer.
+    start = next((n for n in range(start, max(start - 6, first_line - 1), -1) if stripped[n] == parts[0]), start)
+    stop = next((n + 1 for n in range(stop - 1, min(stop + 5, len(stripped))) if stripped[n] == parts[-1]), stop)
+    return range(start, stop), best[1]
 
 
 def differences(document: Document, lines: range, column: int, wanted: str) -> list[tuple[int, str]]:

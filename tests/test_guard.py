@@ -1,0 +1,129 @@
+"""Nothing is lost that the model has not seen."""
+
+import itertools
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from codex_file_tools.files.document import Document
+from codex_file_tools.files.ledger import SEEN, Ledger, Sight
+from support import Session, put
+
+ROWS = "".join(f"row {n}.\n" for n in range(1, 401))
+ACTIONS = ["read", "find", "edit", "through", "batch", "write", "insert outside", "change outside", "delete outside"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 99), st.integers(0, 12)), max_size=25))
+def test_no_sequence_of_calls_and_outside_changes_loses_an_unseen_line(tmp_path_factory, steps):
+    fresh = (f"<{n}>" for n in itertools.count())
+    root = put(tmp_path_factory.mktemp("w").resolve(), {"f.txt": "".join(f"{next(fresh)}\n" for _ in range(24))})
+    session, target, known = Session(root, page_lines=8), root / "f.txt", set()
+    for action, where, size in steps:
+        lines = target.read_text().split()
+        at = where % len(lines)
+        last, new = lines[min(at + size, len(lines) - 1)], next(fresh)
+        if action.endswith("outside"):
+            lines[at : at + (action != "insert outside")] = [new] * (action != "delete outside" or len(lines) == 1)
+            target.write_text("\n".join(lines) + "\n")
+            continue
+        tool, arguments = {
+            "read": ("read_file", {"offset": at + 1, "limit": size}),
+            "find": ("read_file", {"find": lines[at]}),
+            "edit": ("edit_file", {"old_string": lines[at], "new_string": new}),
+            "through": ("edit_file", {"old_string": lines[at], "new_string": new, "through": last}),
+            "batch": (
+                "edit_file",
+                {
+                    "edits": [
+                        {"old_string": lines[0], "new_string": f"{lines[0]}\n{new}\n{new}x"},
+                        {"old_string": lines[at], "new_string": new, "through": last},
+                    ]
+                },
+            ),
+            "write": ("write_file", {"content": f"{new}\n"}),
+        }[action]
+        reply = session.call(tool, {"path": "f.txt", **arguments})
+        typed = set(re.findall(r"<\d+>x?", str(arguments.get("old_string", ""))))
+        lost = set(lines) - set(target.read_text().split())
+        assert lost <= known | (typed if action == "edit" else set())
+        assert not (reply.failed and lost)
+        known |= set(re.findall(r"<\d+>x?", reply.text)) | (set(target.read_text().split()) - set(lines))
+
+
+def test_reads_are_remembered_per_window_then_per_thread(session, root):
+    put(root, {"f.txt": "a\n"})
+
+    def overwrite(**ids):
+        return not session.call("write_file", {"path": "f.txt", "content": "a\n"}, {**session.meta, **ids}).failed
+
+    session.call("read_file", {"path": "f.txt"}, {**session.meta, "windowId": "t:0", "threadId": "t"})
+    session.call("read_file", {"path": "f.txt"}, {**session.meta, "threadId": "u"})
+    assert overwrite(windowId="t:0", threadId="t") and overwrite(threadId="u")
+    assert not any([overwrite(windowId="t:1", threadId="t"), overwrite(threadId="v"), overwrite()])
+
+
+def test_a_twin_of_a_shown_line_is_not_seen(session, root):
+    put(root, {"f.txt": "start\n0\nend\n0\n0\nstop\n"})
+    session.read(limit=3)
+    session.read(offset=6)
+    put(root, {"f.txt": "start\n0\nend\n0\n0\nstop\nmore\n"})
+    assert session.edit("end", "", through="stop").failed
+
+
+def test_shown_lines_are_followed_when_they_move(session, root):
+    put(root, {"f.txt": ROWS})
+    session.read(offset=100, limit=20)
+    put(root, {"f.txt": "new first line\n" + ROWS})
+    assert session.edit("row 102.", "x", through="row 110.") == (
+        "Edited f.txt: line 103, +1 -9; the file had changed since it was read",
+        False,
+    )
+
+
+def test_reading_elsewhere_does_not_excuse_a_changed_line(session, root):
+    put(root, {"f.txt": ROWS})
+    session.read(limit=5)
+    put(root, {"f.txt": ROWS.replace("row 2.", "row 2. important")})
+    session.read(offset=300, limit=5)
+    text, failed = session.edit("row 2.", "x")
+    assert failed and "row 2. important" in text
+    assert not session.edit("row 2.", "x").failed
+
+
+def test_an_overwrite_does_not_undo_a_deletion_made_outside(session, root):
+    session.given("a\nb\nc\n").write_text("a\nc\n")
+    assert "changed since" in session.write("a\nb\nc\nd\n").text
+
+
+def test_a_refused_through_shows_what_it_would_remove_page_by_page(session, root):
+    put(root, {"f.txt": ROWS})
+    session.read(limit=3)
+    replies = [session.edit("row 2.", "x", through="row 399.") for _ in range(3)]
+    assert [reply.failed for reply in replies] == [True, True, False]
+    assert all(f"row {n}." in replies[0].text + replies[1].text for n in range(4, 400))
+
+
+def test_a_clipped_line_allows_an_edit_but_no_overwrite(session, root):
+    put(root, {"f.txt": "x" * 100_000 + "tail\n"})
+    assert session.edit("tail", "end").text.endswith("shows any other part]")
+    assert not session.edit("tail", "end").failed
+    assert "not shown whole" in session.write("gone").text
+
+
+def test_a_refused_batch_shows_the_file_on_disk(session, root):
+    put(root, {"f.txt": ROWS})
+    edits = [{"old_string": "row 1.", "new_string": "a\nb\nc"}, {"old_string": "row 300.", "new_string": "z"}]
+    text, failed = session.call("edit_file", {"path": "f.txt", "edits": edits})
+    assert failed and "1|row 1." in text and "300|row 300." in text
+    assert session.call("edit_file", {"path": "f.txt", "edits": edits}).text == (
+        "Edited f.txt: 2 replacements at lines 1, 302, +4 -2"
+    )
+
+
+def test_the_guards_memory_is_bounded():
+    ledger, document = Ledger(max_bytes=10_000), Document.load(b"a\n" * 100, "f")
+    for number in range(50):
+        ledger.remember("c", str(number), document, Sight(bytearray([SEEN]) * 100, read=True))
+    assert [number for number in range(50) if ledger.recall("c", str(number), document).read] == list(range(45, 50))

@@ -1,0 +1,98 @@
+import json
+import os
+import tomllib
+
+import pytest
+
+from codex_file_tools.cli import run
+from support import REPOSITORY, cli, put
+
+CONFIGS = {
+    "empty": b"",
+    "comments": b"# mine\nmodel = \"x\"  # why\n\n[mcp_servers.other]\ncommand = 'o'\n\n# about tui\n[tui]\na=1\n# end\n",
+    "no final newline": b'model = "x"',
+    "CRLF and BOM": b'\xef\xbb\xbfmodel = "x"\r\n\r\n[tui]\r\na = 1\r\n',
+    "trailing blank lines": b"[tui]\na = 1\n\n\n",
+    "own hook": b'[[hooks.PreToolUse]]\nmatcher = "Bash"\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "mine"\n',
+    "dotted keys": b'mcp_servers.other.command = "o"\n',
+    "inline table": b'mcp_servers = {other = {command = "o"}}\n',
+}
+
+
+@pytest.fixture
+def config(home):
+    return home / "codex/config.toml"
+
+
+def loaded(config):
+    return tomllib.loads(config.read_text("utf-8-sig"))
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_install_is_repeatable_and_uninstall_restores_every_byte(config, name):
+    config.write_bytes(CONFIGS[name])
+    assert run(["install", "--gate", "hard"]) == 0
+    once = config.read_bytes()
+    entry = loaded(config)["mcp_servers"]["file_tools"]
+    assert os.path.isabs(entry["command"]) and os.access(entry["command"], os.X_OK)
+    assert (entry["omit_tools_from"], entry["required"]) == (["deferred"], True)
+    assert name == "inline table" or once.startswith(CONFIGS[name])
+    assert (b"\r\n" in once) == (once.count(b"\r\n") == once.count(b"\n"))
+    assert run(["install"]) == 0 and config.read_bytes() == once
+    assert run(["uninstall"]) == 0 and config.read_bytes() == CONFIGS[name]
+
+
+def test_what_the_user_adds_later_survives(config):
+    run(["install", "--gate", "soft"])
+    later = "\n# My theme.\n[tui]\ntheme = 'dark'\n"
+    text = config.read_text().replace('["serve"]', '["serve", "--descriptions", "polite"]\ntool_timeout_sec = 5')
+    config.write_text(text + later)
+    run(["install", "--ask", "--gate", "hard"])
+    entry = loaded(config)["mcp_servers"]["file_tools"]
+    assert (entry["args"][-1], entry["tool_timeout_sec"], entry["default_tools_approval_mode"]) == ("polite", 5, "auto")
+    assert [group["hooks"][0]["command"][-4:] for group in loaded(config)["hooks"]["PreToolUse"]] == ["hard"]
+    assert run(["uninstall"]) == 0
+    assert config.read_text().strip() == later.strip()
+
+
+def test_the_gate_joins_a_hooks_file_and_is_never_trusted_for_the_user(config, capsys):
+    own = json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "mine"}]}]}}, indent=4) + "\n"
+    hooks = put(config.parent, {"hooks.json": own}) / "hooks.json"
+    run(["install", "--gate", "hard"])
+    commands = [group["hooks"][0]["command"] for group in json.loads(hooks.read_text())["hooks"]["PreToolUse"]]
+    assert commands[0] == "mine" and commands[1].endswith("gate --mode hard")
+    assert "hooks" not in loaded(config) and "/hooks" in capsys.readouterr().out
+    run(["install", "--gate", "off"])
+    assert hooks.read_text() == own
+
+
+@pytest.mark.parametrize(
+    "content", [b"model = ", b"\xff\xfea\0", b"mcp_servers = 3", b'[mcp_servers.file_tools]\ncommand = "theirs"\n']
+)
+def test_a_broken_config_or_a_foreign_entry_is_left_alone(config, content, capsys):
+    config.write_bytes(content)
+    assert run(["install"]) == 1
+    assert "left alone" in capsys.readouterr().err
+    run(["uninstall"])
+    assert config.read_bytes() == content
+
+
+def test_a_dry_run_shows_the_entry_and_writes_nothing(home):
+    done = cli("install", "--dry-run", CODEX_HOME=str(home / "new"))
+    assert "+required = true" in done.stdout and "will not start without it" in done.stdout
+    assert not (home / "new").exists()
+
+
+def test_a_linked_private_config_stays_so(config, home):
+    real = put(home, {"dotfiles/config.toml": 'model = "x"\n'}) / "dotfiles/config.toml"
+    real.chmod(0o600)
+    config.symlink_to(real)
+    run(["install"])
+    assert config.is_symlink() and "file_tools" in real.read_text() and real.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_readme_shows_the_entry_that_install_writes(config):
+    run(["install"])
+    shown = tomllib.loads((REPOSITORY / "README.md").read_text().split("```toml\n")[1].split("```")[0])
+    entries = [table["mcp_servers"]["file_tools"] | {"command": ""} for table in (shown, loaded(config))]
+    assert entries[0] == entries[1]

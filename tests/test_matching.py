@@ -1,0 +1,98 @@
+"""Tests named after a model's mistake."""
+
+import pytest
+
+from support import Session
+
+FORGIVEN = {
+    "tabs for spaces": ("if a:\n    b()\n", "if a:\n\tb()", "if a:\n\tb()\n\tif c:\n\t\td()", "if a:\n    b()\n    if c:\n        d()\n"),
+    "spaces for one tab, then deeper": ("f {\n\tb()\n}\n", "    b()", "    if c {\n        b()\n    }", "f {\n\tif c {\n\t\tb()\n\t}\n}\n"),
+    "dedented whole": ("class A:\n    def f():\n        x()\n", "def f():\n    x()", "def f():\n    if y:\n        x()", "class A:\n    def f():\n        if y:\n            x()\n"),
+    "indented too far": ("a()\nb()\n", "    a()\n    b()", "    a()\n    if x:\n        b()", "a()\nif x:\n    b()\n"),
+    "half the indent": ("if a:\n    b()\n    c()\n", "  b()\n  c()", "  b()\n  if x:\n    c()", "if a:\n    b()\n    if x:\n        c()\n"),
+    "dedents below the match": ("if a:\n\tif b:\n\t\tc()\n", "    if b:\n        c()", "    if b:\n        c()\nd()", "if a:\n\tif b:\n\t\tc()\nd()\n"),
+    "first indent left out": ("  a() \n  b()\n", "a()\n  b()", "a()\n  c()\n  b()", "  a() \n  c()\n  b()\n"),
+    "alignment inside a line": ("x   = 1\t# one\n", "x = 1 # one", "x = 2 # one", "x   = 2\t# one\n"),
+    "blanks on an empty line": ("a\n  \nb\n", "a\n\nb", "a\n\nc", "a\n  \nc\n"),
+    "trailing blanks that the file lacks": ("a\nb\n", "a  \nb", "a  \nc", "a\nc\n"),
+    "whole lines deleted": ("a\n\tb\n\tc\nd\n", "    b\n    c\n", "", "a\nd\n"),
+    "starts mid-line": ("x = f(a,  \n      b)\n", "f(a,\n      b)", "g(a,\n      b)", "x = g(a,  \n      b)\n"),
+    "numbers on every line": ("a\nb\nc\n", "2|b\n3|c", "2|b\n3|x\n4|c", "a\nb\nx\nc\n"),
+    "the number picks between twins": ("x\ny\nx\n", "3|x", "z", "x\ny\nz\n"),
+}  # fmt: skip
+
+REFUSED = {
+    "flattened the nesting": ("if a:\n    b()\nc()\n", "if a:\nb()\nc()", "if a:\nb()\nx()\nc()", "unclear"),
+    "a step that fits neither reading": ("if a:\n    b()\n    c()\n", "b()\nc()", "b()\nif x:\n   c()", "unclear"),
+    "left out a space": ("a = 1\n", "a=1", "a=2", "nearest text is at line 1"),
+    "an indent is no part of a word": ("ab()\n", "  b()", "  c()", "not found"),
+    "flipped a sign": ("if total > limit:\n    stop()\n", "if total < limit:\n    stop()", "x", 'has ">" where you wrote "<"'),
+    "a dash for an en dash": ("pages 1\u20135 only\n", "pages 1-5", "x", "U+2013 EN DASH"),
+    "missed an invisible character": ("user\u200bname = 1\n", "username = 1", "x", "U+200B"),
+    "skipped a line": ("one()\ntwo()\nthree()\nfour()\n", "one()\nthree()\nfour()", "x", '"two()", which you left out'),
+    "repeated an edit": ("timeout = 60\n", "timeout = 30", "timeout = 60", "applied already"),
+    "several matches": ("x\ny\nx\ny\nx\n", "x", "z", "3 times, at lines 1, 3, 5"),
+    "a prefix that is data": ("7|a\n", "8|a", "8|b", "not found"),
+    "a typo far into a huge line": ("0," * 50_000 + '"colour":"teal",' + "0," * 50_000, '"colour":"tael"', "x", '"teal"'),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("mistake", FORGIVEN)
+def test_forgiven(session, mistake):
+    before, old, new, after = FORGIVEN[mistake]
+    target = session.given(before)
+    text, failed = session.edit(old, new)
+    assert not failed, text
+    assert target.read_text() == after
+    assert "whitespace" in text or "line numbers" in text
+    assert text.split("\n")[1][0] in "+-"
+
+
+@pytest.mark.parametrize("mistake", REFUSED)
+def test_refused(session, mistake):
+    before, old, new, said = REFUSED[mistake]
+    target = session.given(before)
+    text, failed = session.edit(old, new)
+    assert failed and said in text, text
+    assert target.read_text() == before
+
+
+def test_an_exact_match_wins_over_a_loose_one(session):
+    target = session.given("a  b\na b\n")
+    assert session.edit("a b", "c") == ("Edited f.txt: line 2, +1 -1", False)
+    assert target.read_text() == "a  b\nc\n"
+
+
+def test_a_failed_batch_names_the_edit(session):
+    session.given("alpha\nbeta\n")
+    edits = [{"old_string": "alpha", "new_string": "one"}, {"old_string": "alpha", "new_string": "two"}]
+    text = session.call("edit_file", {"path": "f.txt", "edits": edits}).text
+    assert text.startswith("Edit 2 of 2 failed, so none was applied") and "earlier edit" in text
+
+
+def test_through_that_is_not_there(session):
+    session.given("end\nstart\nbody\nfinish()\n")
+    assert "through was not found after old_string" in session.edit("start", "", through="end").text
+    assert "finish()" in session.edit("start", "", through="finnish()").text
+
+
+def test_a_setting_adds_a_bounded_diff(root):
+    session = Session(root, always_diff=True)
+    session.given("a\n" * 100)
+    lines = session.edit("a", "b", replace_all=True).text.split("\n")
+    assert (lines[1:3], lines[-1], len(lines)) == (["-a", "+b"], "[diff cut short]", 22)
+
+
+def test_a_miss_among_many_like_lines_finds_the_place(session):
+    session.given("x = 0\n" * 20_000 + "limit = 5\n" + "x = 0\n" * 20_000)
+    assert 'Line 20001 has "5" where you wrote "6"' in session.edit("x = 0\nlimit = 6\nx = 0", "y").text
+
+
+def test_a_read_pasted_back_loses_its_numbers_but_data_keeps_its_own(session, root):
+    rows = "".join(f"row {n}\n" for n in range(12))
+    target = session.given(rows)
+    assert "numbers were dropped" in session.write(session.read().text + "\nlast\n").text
+    assert target.read_text() == rows + "last\n"
+    session.write("1|row 0\n2|row 1\n")
+    assert target.read_text() == "1|row 0\n2|row 1\n"
+    assert session.read().text == "1|1|row 0\n2|2|row 1"

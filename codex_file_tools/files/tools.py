@@ -28,7 +28,7 @@ class FileTools:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._ledger = Ledger()
+        self.ledger = Ledger()
 
     def read(self, access: Access, conversation: str, path: str, query: Query) -> str:
         page = Page(self.settings, query.limit)
@@ -59,18 +59,18 @@ class FileTools:
             document = self._load(target, real, name)
             if document is None:
                 raise FileNotFoundError
-            sight = self._ledger.recall(conversation, real, document)
+            sight = self.ledger.recall(conversation, real, document)
             batch = Batch(document, sight, self.settings)
             try:
                 batch.apply(edits)
             except Refusal:
-                self._ledger.remember(conversation, real, document, _after_refusal(sight))
+                self.ledger.remember(conversation, real, document, _after_refusal(sight))
                 raise
             if batch.document.data == document.data:
                 return f"No change: {name} already reads that way."
             self._save(target, batch.document)
             after = Sight(batch.marks, read=True, stale=sight.stale or sight.changed)
-            self._ledger.remember(conversation, real, batch.document, after)
+            self.ledger.remember(conversation, real, batch.document, after)
             return batch.summary()
 
     def write(self, access: Access, conversation: str, path: str, content: str) -> str:
@@ -85,11 +85,11 @@ class FileTools:
                 data = content.encode()
                 after = Document(data, Encoding(bom=data[:3] if content.startswith("\ufeff") else b""), name)
             else:
-                _require_all_seen(before, self._ledger.recall(conversation, real, before))
+                _require_all_seen(before, self.ledger.recall(conversation, real, before))
                 after, notes = _overwritten(before, content)
             if before is None or after.data != before.data:
                 self._save(target, after)
-            self._ledger.remember(conversation, real, after, Sight(bytearray([SEEN]) * len(after.lines), read=True))
+            self.ledger.remember(conversation, real, after, Sight(bytearray([SEEN]) * len(after.lines), read=True))
             return f"{'Wrote' if before else 'Created'} {name}: {plural(len(after.lines), 'line')}{notes}"
 
     @contextlib.contextmanager
@@ -110,9 +110,9 @@ class FileTools:
 
     @contextlib.contextmanager
     def _viewing(self, conversation: str, real: str, document: Document) -> Iterator[Sight]:
-        sight = self._ledger.recall(conversation, real, document)
+        sight = self.ledger.recall(conversation, real, document)
         yield sight
-        self._ledger.remember(conversation, real, document, sight)
+        self.ledger.remember(conversation, real, document, sight)
 
     def _load(self, target: Target, real: str, name: str) -> Document | None:
         self._require_size(target.size, name)

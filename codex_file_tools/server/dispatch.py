@@ -19,7 +19,7 @@ class Reply(NamedTuple):
 
 class Dispatcher:
     def __init__(self, settings: Settings, roots: Sequence[str]) -> None:
-        self._tools = FileTools(settings)
+        self.tools = FileTools(settings)
         self._roots = roots
 
     def call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Reply:
@@ -36,9 +36,9 @@ class Dispatcher:
     def _call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> str:
         caller = sandbox_of(meta, self._roots), conversation_of(meta)
         if tool == "read_file":
-            return self._tools.read(*caller, *read_arguments(arguments))
+            return self.tools.read(*caller, *read_arguments(arguments))
         if tool == "edit_file":
-            return self._tools.edit(*caller, *edit_arguments(arguments))
+            return self.tools.edit(*caller, *edit_arguments(arguments))
         if tool == "write_file":
-            return self._tools.write(*caller, *write_arguments(arguments))
+            return self.tools.write(*caller, *write_arguments(arguments))
         raise Refusal(f"There is no tool `{clip(tool)}`. The tools are read_file, edit_file and write_file.")

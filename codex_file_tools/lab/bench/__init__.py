@@ -1,0 +1,1 @@
+"""`bench`: what the tools allow, in tokens, with no model."""

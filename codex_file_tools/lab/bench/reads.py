@@ -1,0 +1,76 @@
+"""Tokens per read, over a repository's source files."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from codex_file_tools.codex.sandbox import Sandbox
+from codex_file_tools.files.blocks import Code
+from codex_file_tools.files.document import Document
+from codex_file_tools.files.read import Query
+from codex_file_tools.files.tools import FileTools
+from codex_file_tools.lab.bench.history import plain_text
+from codex_file_tools.lab.bench.tokens import Count
+from codex_file_tools.lab.git import git
+from codex_file_tools.lab.table import quotient
+from codex_file_tools.settings import Settings
+
+WINDOW = 60
+_MAX_FILES = 200
+_FUNCTIONS_PER_FILE = 5
+_SOURCE = {
+    *(".py", ".go", ".ts", ".tsx", ".js", ".jsx", ".rs", ".java", ".cs", ".c", ".h", ".cc", ".cpp", ".hpp"),
+    *(".rb", ".php", ".kt", ".swift", ".scala", ".lua", ".sh", ".ex", ".dart", ".zig", ".pl"),
+}
+T = TypeVar("T")
+
+
+def plain(lines: Sequence[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def numbered(lines: Sequence[str], first: int = 0) -> str:
+    return "".join(f"{number:4}\t{line}\n" for number, line in enumerate(lines, first + 1))
+
+
+def measure_reads(tree: Path, settings: Settings, count: Count) -> dict[str, Any]:
+    names = [name for name in sorted(git(tree, "ls-files", "-z").split("\0")) if Path(name).suffix in _SOURCE]
+    texts = {
+        name: text for name in _spread(names, _MAX_FILES * 5) if (text := plain_text(tree / name, any_ending=True))
+    }
+    tools, access = FileTools(settings), Sandbox(str(tree), None)
+    per_file, per_function, functions = Counter[str](), Counter[str](), 0
+    chosen = _spread([name for name, text in texts.items() if text.count("\n") > WINDOW], _MAX_FILES)
+    for name in chosen:
+        document = Document.load(texts[name].encode(), name)
+        lines, code = document.lines, Code(document)
+        first = (len(lines) - WINDOW) // 2
+        window = lines[first : first + WINDOW]
+        per_file.update(
+            whole_plain=count(plain(lines)),
+            whole_numbered=count(numbered(lines)),
+            window_plain=count(plain(window)),
+            window_numbered=count(numbered(window, first)),
+            our_page=count(tools.read(access, "", name, Query(first + 1, WINDOW))),
+        )
+        headers = [(index, code.header(index)) for index, _, _ in code.outline(range(len(lines)))]
+        for index, header in _spread([(n, h) for n, h in headers if h and not h.is_container], _FUNCTIONS_PER_FILE):
+            term = lines[index][: header.name.stop + 1].strip()
+            functions += 1
+            per_function.update(
+                window_from_function=count(plain(lines[index : index + WINDOW])),
+                our_find=count(tools.read(access, "", name, Query(find=[term]))),
+            )
+    return {
+        "files": len(chosen),
+        "functions": functions,
+        "mean_tokens": {key: total / len(chosen) for key, total in per_file.items()}
+        | {key: total / functions for key, total in per_function.items()},
+        "page_against_sed": quotient(per_file["our_page"], per_file["window_plain"]),
+        "find_against_sed": quotient(per_function["our_find"], per_function["window_from_function"]),
+    }
+
+
+def _spread(items: list[T], most: int) -> list[T]:
+    return items if len(items) <= most else [items[n * len(items) // most] for n in range(most)]

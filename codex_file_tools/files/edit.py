@@ -6,7 +6,7 @@ from typing import NoReturn
 from codex_file_tools.errors import Refusal, clip, listed
 from codex_file_tools.files.diff import gaps, minimal_changes, split_lines
 from codex_file_tools.files.document import Change, Document
-from codex_file_tools.files.ledger import GLIMPSED, SEEN, Sight
+from codex_file_tools.files.ledger import GLIMPSED, SEEN, UNSEEN, Sight
 from codex_file_tools.files.match import Edit, NoMatch, SeveralMatches, locate
 from codex_file_tools.files.nearest import differences, nearest_text
 from codex_file_tools.files.page import STRETCH, Page
@@ -16,6 +16,7 @@ from codex_file_tools.settings import Settings
 _CONTEXT = 2
 _DIFF_LINES = 20
 _MATCHES_SHOWN = 10
+_MAX_NEEDED = 10_000
 
 
 class Batch:
@@ -75,7 +76,7 @@ class Batch:
             self._forgiven[match.forgiven] = None
         if sum(len(new) - end + start for start, end, new in match.changes) > self._settings.max_edit_bytes:
             raise Refusal(f"The result would pass the limit of {self._settings.max_edit_megabytes} MB.")
-        self._guard(match.changes, removes_untyped=bool(edit.through))
+        self._guard(match.changes, edit)
         edited = self.document.changed(self._narrowed(match.changes))
         self._account(match.changes, edited, with_diff=bool(match.forgiven) or self._settings.always_diff)
         self.document = edited
@@ -88,14 +89,20 @@ class Batch:
                 known[pair] = list(minimal_changes(*pair))
             yield from (Change(start + part.start, start + part.end, part.new) for part in known[pair])
 
-    def _guard(self, changes: list[Change], removes_untyped: bool) -> None:
-        if not (removes_untyped or self._unread or self._only_shown_lines):
-            return
-        for start, end, _ in changes:
-            lines = self.document.lines_of(start, end)
-            for line in lines:
-                if self.marks[line] < (SEEN if removes_untyped else GLIMPSED) and len(self._needed) <= 10_000:
+    def _guard(self, changes: list[Change], edit: Edit) -> None:
+        least = GLIMPSED if self._unread or self._only_shown_lines else UNSEEN
+        for start, end, _ in changes if least or edit.through else ():
+            for line in self.document.lines_of(start, end):
+                needs = SEEN if edit.through and self._loses_text(line, start, end, edit) else least
+                if self.marks[line] < needs and len(self._needed) <= _MAX_NEEDED:
                     self._needed[self._origin(line)] = max(0, start - self.document.starts[line])
+
+    def _loses_text(self, line: int, start: int, end: int, edit: Edit) -> bool:
+        """Whether `through` removes the line, or a part of it that the model did not type. Blanks are no loss."""
+        content, offset = self.document.lines[line], self.document.starts[line]
+        removed = content[max(0, start - offset) : end - offset].strip()
+        was_typed = removed in edit.old or removed in edit.through
+        return bool(removed) and (removed == content.strip() or not was_typed)
 
     def _account(self, changes: list[Change], edited: Document, with_diff: bool) -> None:
         """Carry the marks over to `edited`, and count what changed."""

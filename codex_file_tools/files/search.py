@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 8 << 20
 MAX_TOTAL_BYTES = 64 << 20
 MAX_MENTIONS = 30
 # A text that defines nothing and occurs this rarely is what the model is after, so it comes with its definitions.
-_RARE = 3
+_RARE = 5
 
 Viewer = Callable[[str, Document], AbstractContextManager[Sight]]
 

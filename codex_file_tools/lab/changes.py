@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 
 from codex_file_tools.files.diff import Gap, gaps, split_lines
 
@@ -124,8 +123,8 @@ def _landing(lines: list[str], quoted: list[str], cursor: int) -> int:
 def _ways_to_edit(done: str, old: str, new: str, rest: str, use_through: bool) -> Iterator[dict[str, str]]:
     """Edits that turn `done + old + rest` into `done + new + rest`, cut at word boundaries."""
     olds, news = _TOKEN.findall(old), _TOKEN.findall(new)
-    head = len(commonprefix([olds, news]))
-    tail = len(commonprefix([olds[head:][::-1], news[head:][::-1]]))
+    head = _common_start(olds, news)
+    tail = _common_start(olds[head:][::-1], news[head:][::-1])
     text = done + old + rest
     start = len(done) + len("".join(olds[:head]))
     end = start + len("".join(olds[head : len(olds) - tail]))
@@ -144,6 +143,10 @@ def _ways_to_edit(done: str, old: str, new: str, rest: str, use_through: bool) -
             if begin >= opening[1]:
                 new_string = middle + text[end:stop]
                 yield {"old_string": text[start : opening[1]], "through": text[begin:stop], "new_string": new_string}
+
+
+def _common_start(one: list[str], other: list[str]) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def _unique_span(text: str, start: int, end: int, left: int, right: int) -> tuple[int, int] | None:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.files.blocks import Code
 from codex_file_tools.files.document import Document
+from codex_file_tools.files.headers import Kind
 from codex_file_tools.files.read import Query
 from codex_file_tools.files.tools import FileTools
 from codex_file_tools.lab.bench.history import plain_text
@@ -55,7 +56,9 @@ def measure_reads(tree: Path, settings: Settings, count: Count) -> dict[str, Any
             our_page=count(tools.read(access, "", name, Query(first + 1, WINDOW))),
         )
         headers = [(index, code.header(index)) for index, _, _ in code.outline(range(len(lines)))]
-        for index, header in _spread([(n, h) for n, h in headers if h and not h.is_container], _FUNCTIONS_PER_FILE):
+        for index, header in _spread(
+            [(n, h) for n, h in headers if h and h.kind is Kind.FUNCTION], _FUNCTIONS_PER_FILE
+        ):
             term = lines[index][: header.name.stop + 1].strip()
             functions += 1
             per_function.update(

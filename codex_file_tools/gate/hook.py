@@ -67,6 +67,8 @@ def _project(event: dict[str, Any], cwd: str, session_folder: str) -> str:
 
 def _is_within_reach(use: Use, project: str) -> bool:
     real = os.path.realpath(use.path)
+    if not use.is_replaceable:
+        return False
     if not is_inside(real, project) or (
         not use.is_read and os.path.relpath(real, project).split(os.sep)[0] in _PROTECTED
     ):

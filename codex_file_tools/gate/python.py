@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from codex_file_tools.gate.uses import Use
+from codex_file_tools.gate.uses import Use, irreplaceable_edit
 from codex_file_tools.gate.writes import UNKNOWN_EDIT
+
+_MODES = {"read_text": "r", "write_text": "w", "read_bytes": "rb", "write_bytes": "wb"}
 
 
 def python_edits(source: str) -> list[Use]:
@@ -30,32 +32,34 @@ def python_edits(source: str) -> list[Use]:
             return literal(node.args[0], depth + 1)
         return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
-    read, written, replacements, encodings = set(), [], [], set()
+    modes: dict[str, str] = {}
     contents: list[str | None] = []
+    replacements, encodings, sets_newline = [], set(), False
     for call in calls:
         name, keywords = _name(call), {keyword.arg: keyword.value for keyword in call.keywords}
         subject = [call.func.value] if isinstance(call.func, ast.Attribute) else []
         first, second, *_ = [*map(literal, [*subject, *call.args]), None, None]
-        if "newline" in keywords:
-            return []
-        encodings.add(literal(keywords.get("encoding")) or "utf-8")
-        mode = {"read_text": "r", "write_text": "w", "open": second or literal(keywords.get("mode")) or "r"}.get(name)
-        if first and mode and "b" not in mode:
-            read |= {first} if "r" in mode else set()
-            written += [first] if mode not in ("r", "rt") else []
+        mode = (second or literal(keywords.get("mode")) or "r") if name == "open" else _MODES.get(name)
+        if first and mode:
+            modes[first] = modes.get(first, "") + mode
+            encodings.add((literal(keywords.get("encoding")) or "utf-8").lower().replace("-", ""))
+            sets_newline |= "newline" in keywords
         if name in ("write", "write_text"):
             contents.append(second)
         if name == "replace" and len(texts := [literal(part) for part in call.args[:2]]) == 2 and None not in texts:
             replacements.append({"old_string": texts[0], "new_string": texts[1]})
-    # Two encodings, or a \r, mean a conversion, which our tools never make.
-    if len({str(name).lower().replace("-", "") for name in encodings}) > 1 or "\\r" in source:
-        return []
+
+    written = {path: mode for path, mode in modes.items() if set(mode) & set("wax+")}
+    # Our tools never convert an encoding or a line ending.
+    converts = len(encodings) > 1 or sets_newline or "\\r" in source
     uses = []
-    for path in dict.fromkeys(written):
-        if path in read:
-            known = replacements and len(set(written)) == 1
-            uses.append(Use("edit_file", path, **({"edits": replacements} if known else UNKNOWN_EDIT)))
-        elif len(written) == len(contents) == 1 and contents[0] is not None and "'a'" not in source.replace('"', "'"):
+    for path, mode in written.items():
+        if converts or "b" in mode:
+            uses.append(irreplaceable_edit(path))
+        elif "r" in mode:
+            is_known = replacements and len(written) == 1
+            uses.append(Use("edit_file", path, **({"edits": replacements} if is_known else UNKNOWN_EDIT)))
+        elif len(written) == len(contents) == 1 and contents[0] is not None and "a" not in mode:
             uses.append(Use("write_file", path, content=contents[0]))
     return uses
 

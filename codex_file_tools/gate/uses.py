@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     from codex_file_tools.gate.syntax import Simple
 
-_TRIGGERS = ("cat", "head", "tail", "nl", "sed", "echo", "printf", "tee", "python", "apply_patch")
+_TRIGGERS = ("cat", "head", "tail", "nl", "sed", "echo", "printf", "tee", "python", "perl", "apply_patch")
 
 
 class Use:
@@ -21,10 +21,18 @@ class Use:
         self.path = path
         self.arguments = arguments
         self.by_patch = False
+        # False for an edit that counts as one in the statistics, but that our tools could not make.
+        self.is_replaceable = True
 
     @property
     def is_read(self) -> bool:
         return self.tool == "read_file"
+
+
+def irreplaceable_edit(path: str) -> Use:
+    use = Use("edit_file", path)
+    use.is_replaceable = False
+    return use
 
 
 def command_uses(command: str, cwd: str, project: str) -> list[list[Use]]:

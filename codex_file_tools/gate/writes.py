@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from codex_file_tools.gate.uses import Use
+from codex_file_tools.gate.uses import Use, irreplaceable_edit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ def edits(pipeline: list[Simple]) -> list[Use]:
     words = [word or "" for word in first.words[1:]]
     if len(pipeline) == 1 and first.name == "sed":
         return _sed_in_place(words)
+    if first.name == "perl" and any(re.fullmatch(r"-[0-9lnp]*i\S*", word) for word in words):
+        return [irreplaceable_edit(file) for file in [word for word in words if not word.startswith("-")][1:]]
     if len(pipeline) == 1 and first.name == "apply_patch":
         from codex_file_tools.gate.patches import patch_uses
 
@@ -82,8 +84,10 @@ def _sed_in_place(words: list[str]) -> list[Use]:
         elif word:
             files.append(word)
     scripts = scripts or [files.pop(0) if files else ""]
-    if not in_place or any(_is_bulk_rewrite(script, extended) for script in scripts):
+    if not in_place:
         return []
+    if any(_is_bulk_rewrite(script, extended) for script in scripts):
+        return [irreplaceable_edit(file) for file in files]
     changes = [_literal_substitution(script, extended) for script in scripts]
     if not all(changes):
         return [Use("edit_file", file, **UNKNOWN_EDIT) for file in files]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from codex_file_tools.files.diff import Gap, gaps, split_lines
 
@@ -58,6 +59,12 @@ class FileChange:
             )
             edits.append(min(_ways_to_edit(done, old, new, rest, use_through), key=lambda edit: len(str(edit))))
         return edits
+
+    def as_tool_call(self, use_through: bool = True) -> tuple[str, dict[str, Any]]:
+        if not self.before:
+            return "write_file", {"path": self.path, "content": self.after}
+        edits = self.edits(use_through)
+        return "edit_file", {"path": self.path, **edits[0]} if len(edits) == 1 else {"path": self.path, "edits": edits}
 
     def patch_section(self, context: int) -> str:
         """With at least `context` lines around each hunk, and more where the patch would land elsewhere."""

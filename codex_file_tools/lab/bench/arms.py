@@ -6,7 +6,6 @@ Every arm batches all that it can into one script, knows which hits matter, and 
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from codex_file_tools.codex.client import workspace_meta
 from codex_file_tools.codex.scripted import Call
@@ -86,7 +85,7 @@ class _Server:
 
     def make(self, job: Job, use_through: bool) -> list[Exchange]:
         """Make the changes, paying for each refusal and retry; check the bytes; and put the files back."""
-        exchanges = [self.exchange([edit_call(change, use_through) for change in job.changes])]
+        exchanges = [self.exchange([Call(*change.as_tool_call(use_through)) for change in job.changes])]
         while self._refused and len(exchanges) < _ATTEMPTS:
             exchanges.append(self.exchange(self._refused))
         for change in job.changes:
@@ -97,14 +96,6 @@ class _Server:
             else:
                 path.write_bytes(change.before.encode())
         return exchanges
-
-
-def edit_call(change: FileChange, use_through: bool = True) -> Call:
-    if not change.before:
-        return Call("write_file", {"path": change.path, "content": change.after})
-    edits = change.edits(use_through)
-    arguments: dict[str, Any] = edits[0] if len(edits) == 1 else {"edits": edits}
-    return Call("edit_file", {"path": change.path, **arguments})
 
 
 def _read(change: FileChange, span: range) -> Call:

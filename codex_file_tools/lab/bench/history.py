@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from codex_file_tools.errors import Refusal
 from codex_file_tools.files.blocks import structure
 from codex_file_tools.files.document import Document
 from codex_file_tools.lab.changes import FileChange
@@ -53,7 +54,10 @@ def jobs(tree: Path, most: int, skipped: Counter[str]) -> Iterator[Job]:
     log = git(tree, "log", "--no-merges", "--min-parents=1", f"--max-count={most * 10}", "--format=%H %s")
     for line in filter(None, log.split("\n")):
         commit, _, subject = line.partition(" ")
-        changes = _changes(tree, commit)
+        try:
+            changes = _changes(tree, commit)
+        except Refusal:
+            changes = "cannot be checked out"
         terms = [] if isinstance(changes, str) else [term for change in changes for term in _terms(tree, change)]
         if isinstance(changes, str) or not terms:
             skipped[changes if isinstance(changes, str) else "only adds files"] += 1

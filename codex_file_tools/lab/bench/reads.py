@@ -57,9 +57,12 @@ def measure_reads(tree: Path, settings: Settings, count: Count) -> dict[str, Any
         )
         headers = [(index, code.header(index)) for index, _, _ in code.outline(range(len(lines)))]
         for index, header in _spread(
-            [(n, h) for n, h in headers if h and h.kind is Kind.FUNCTION], _FUNCTIONS_PER_FILE
+            [(n, h) for n, h in headers if h and h.kind is not Kind.CONTAINER], _FUNCTIONS_PER_FILE
         ):
-            term = lines[index][: header.name.stop + 1].strip()
+            # One function is asked for, so the text must pick out one: its name, or else its whole first line.
+            terms = (lines[index][: header.name.stop + 1].strip(), lines[index].strip())
+            if not (term := next((term for term in terms if document.text.count(term) == 1), None)):
+                continue
             functions += 1
             per_function.update(
                 window_from_function=count(plain(lines[index : index + WINDOW])),

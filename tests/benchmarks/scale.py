@@ -62,10 +62,16 @@ def main(folder):
     add("an edit of that file, refused", [edit("000000005")] * 3, "over the limit")
 
     misses = {
-        "distinct": ("".join(f"    value_{n} = compute({n}, rate)\n" for n in range(200_000)), "value_1234 = compute(1235, rate)\n"),
-        "all alike": ("    value = compute(0, rate)\n" * 200_000, "    value = compute(0, rate)\n" * 300 + "    value = compute(1, rate)"),
+        "distinct": (
+            "".join(f"    value_{n} = compute({n}, rate)\n" for n in range(200_000)),
+            "value_1234 = compute(1235, rate)\n",
+        ),
+        "all alike": (
+            "    value = compute(0, rate)\n" * 200_000,
+            "    value = compute(0, rate)\n" * 300 + "    value = compute(1, rate)",
+        ),
         "alike but for whitespace": ("\tvalue = 0\n" * 200_000, "  value = 0\n" * 300 + "  value"),
-    }  # fmt: skip
+    }
     for label, (content, old) in misses.items():
         put(folder, {"f.txt": content})
         add(f"a miss in 200,000 lines, {label}", [edit(old)] * 3, "old_string")

@@ -15,6 +15,8 @@ from codex_file_tools.lab.trial.results import Results, Run
 
 MIN_RUNS = 10
 MIN_RUNS_PER_TASK = 2
+# The solve rate is a second chance to name a winner by luck, so its interval is wider.
+_SOLVE_RATE_CAUTION = 5
 NO_DIFFERENCE = "no detectable difference"
 RATIOS = {"cost": "cost index", "output": "output tokens", "requests": "model requests", "seconds": "wall time"}
 
@@ -43,6 +45,7 @@ def build_report(results: Results, weights: Sequence[float] | None) -> dict[str,
         "weights": list(weights),
         "baseline": baseline,
         "confidence": 1 - alpha,
+        "solve_rate_confidence": 1 - alpha / _SOLVE_RATE_CAUTION,
         "arms": {name: _arm_figures(its_runs, weights) for name, its_runs in by_arm.items()},
         "comparisons": comparisons,
         "runs": [{**vars(run), "cost": tokens_of(run.counts).cost(weights)} for run in runs],
@@ -83,7 +86,7 @@ def compare(
         for key, pairs in measures.items()
         if pairs and min(value for pair in pairs for side in pair for value in side) > 0
     }
-    difference = paired_difference(solved, alpha, seed, resamples)._asdict() if tasks else None
+    difference = paired_difference(solved, alpha / _SOLVE_RATE_CAUTION, seed, resamples)._asdict() if tasks else None
     fewest = min(sum(len(pair[side]) for pair in solved) for side in (0, 1))
     needed = max(MIN_RUNS, MIN_RUNS_PER_TASK * len(tasks))
     is_enough = fewest >= needed
@@ -132,9 +135,8 @@ def arm_rows(report: dict[str, Any]) -> list[list[str]]:
 
 def ratio_rows(report: dict[str, Any]) -> list[list[str]]:
     """With too few runs a bootstrap interval would look far surer than it is, so none is shown."""
-    rows = [
-        [f"against {report['baseline']} ({report['confidence'] * 100:.3g}% intervals)", *RATIOS.values(), "solve rate"]
-    ]
+    level, solve_level = (f"{report[key] * 100:.4g}%" for key in ("confidence", "solve_rate_confidence"))
+    rows = [[f"against {report['baseline']} ({level})", *RATIOS.values(), f"solve rate ({solve_level})"]]
     for name, one in report["comparisons"].items():
         ratios = [_interval(one["ratios"].get(key), ".2f", "x", one["enough_runs"]) for key in RATIOS]
         rows.append([name, *ratios, _interval(one["solve_rate_difference"], "+.0%", "", one["enough_runs"])])

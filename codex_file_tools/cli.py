@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from codex_file_tools.errors import Refusal
 
 
 def run(arguments: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     bare_serve = not arguments or arguments[0].startswith(("--root", "--descriptions"))
     options = vars(_parser().parse_args(["serve", *arguments] if bare_serve else arguments))
     module, function = options.pop("action").split(":")

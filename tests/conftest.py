@@ -4,18 +4,20 @@ import tempfile
 from pathlib import Path
 
 import codex_cli_bin
+import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
 from codex_file_tools.codex.binary import Codex
 from codex_file_tools.files import recovery
-from support import REPOSITORY, Session
+from support import Session
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
+HOMES = platformdirs.user_cache_path("cft-tests", appauthor=False)
 BINARIES = {"pypi": str(codex_cli_bin.bundled_codex_path())}
 if newest := os.environ.get("CODEX_NEWEST"):
     BINARIES["npm"] = newest
@@ -29,9 +31,8 @@ def ripgrep_on_path():
 @pytest.fixture(autouse=True)
 def home(monkeypatch):
     """No test touches the user's own settings or Codex. Codex wants its home outside the temporary folder."""
-    parent = REPOSITORY / ".pytest_cache" / "homes"
-    parent.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(dir=parent))
+    HOMES.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(dir=HOMES)).resolve()
     for name in [name for name in os.environ if name.startswith(("XDG_", "OPENAI_", "CODEX_API"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))

@@ -2,8 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from codex_file_tools.codex.client import McpClient, workspace_meta
 from codex_file_tools.codex.config import own_command
@@ -32,7 +35,13 @@ def cli(*arguments, cwd=None, typed="", **env):
     return subprocess.run(command, cwd=cwd, input=typed, env={**os.environ, **env}, capture_output=True, text=True)
 
 
+def need_git():
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+
+
 def git(folder, *arguments):
+    need_git()
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
 

@@ -152,3 +152,12 @@ def test_what_cannot_be_stored_is_refused(session, before, old, new, named):
     text, failed = session.edit(old, new)
     assert failed and named in text
     assert target.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "content", ["Notes on the café.\0\n\nThe result is fine.\n", "name,city\nZoë\0,Zürich,1\nx,y,2\n"]
+)
+def test_a_stray_nul_is_not_taken_for_utf_16(session, root, content):
+    put(root, {"f.txt": content})
+    text, failed = session.read()
+    assert failed and "NUL" in text

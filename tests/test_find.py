@@ -111,6 +111,25 @@ SAMPLES = {
    end
  end
 """,
+    "list.json": """
+ [
+   {
+     "id": 1
+   },
+>  {
+>    "id": "needle"
+>  },
+"""
+    + "   {},\n" * 50
+    + " ]",
+    "imports.py": """
+ "Docstring."
+
+>import os
+>import needle
+
+ import other
+""",
     "guide.md": """
  # Title
 

@@ -109,7 +109,8 @@ def test_a_clipped_line_allows_an_edit_but_no_overwrite(session, root):
     put(root, {"f.txt": "x" * 100_000 + "tail\n"})
     assert session.edit("tail", "end").text.endswith("shows any other part]")
     assert not session.edit("tail", "end").failed
-    assert "not shown whole" in session.write("gone").text
+    assert "too long to be shown" in session.write("gone").text
+    assert "too long to be shown" in session.edit("x" * 100_000, "", through="d").text
 
 
 def test_a_refused_batch_shows_the_file_on_disk(session, root):

@@ -44,7 +44,7 @@ def test_install_is_repeatable_and_uninstall_restores_every_byte(config, name):
 
 def test_what_the_user_adds_later_survives(config):
     run(["install", "--gate", "soft"])
-    later = "\n# My theme.\n[tui]\ntheme = 'dark'\n"
+    later = "\n# My theme.\n[tui]\ntheme = 'dark'\n\n[hooks.state.key]\ntrusted_hash = 'x'\n"
     text = config.read_text().replace('["serve"]', '["serve", "--descriptions", "polite"]\ntool_timeout_sec = 5')
     config.write_text(text + later)
     run(["install", "--ask", "--gate", "hard"])

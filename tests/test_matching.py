@@ -57,6 +57,11 @@ def test_refused(session, mistake):
     assert target.read_text() == before
 
 
+def test_a_short_new_text_that_is_there_by_chance_is_not_called_applied(session):
+    session.given("def f(x):\n    return x\n")
+    assert "applied" not in session.edit("def f(x):\n    retrun x", "x").text
+
+
 def test_an_exact_match_wins_over_a_loose_one(session):
     target = session.given("a  b\na b\n")
     assert session.edit("a b", "c") == ("Edited f.txt: line 2, +1 -1", False)

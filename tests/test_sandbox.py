@@ -54,7 +54,7 @@ def rights(session, paths):
 def base(home):
     """Outside the temporary folder, which the captured profiles make writable."""
     if str(home).startswith(("/tmp/", os.environ.get("TMPDIR", "/tmp/"))):
-        pytest.skip("the checkout is inside the temporary folder")
+        pytest.skip("the home folder is inside the temporary folder")
     return put(home / "dev", dict.fromkeys(PLACES, "old\n"))
 
 

@@ -16,7 +16,7 @@ from codex_file_tools.codex.config import own_command
 from codex_file_tools.codex.scripted import Call, offered_tools, scripted_model
 from codex_file_tools.gate.hook import REJECTED
 from codex_file_tools.lab.trial.command import schedule
-from support import FIXTURES, cli, commit, git, put
+from support import FIXTURES, cli, commit, git, need_git, put
 from test_codex import trust_the_gate
 
 TASK = 'prompt = "--fix `it` $HOME"\ncheck = "sh tests/check.sh"\ntests = ["tests/check.sh"]\n'
@@ -29,6 +29,8 @@ def task(home):
 
 @pytest.fixture
 def trial(one_codex, home):
+    need_git()
+
     def start(*arguments, rounds=1):
         done = cli(
             "trial", "run", *arguments, "--rounds", rounds, "--out", home / "out", "--codex", one_codex.executable

@@ -62,16 +62,16 @@ class ConfigFile:
     def save(self, dry_run: bool) -> bool:
         if self.text == self._before.text:
             return False
-        print(f"{'Would change' if dry_run else 'Changed'} {self.path}:")
-        # No context lines: the neighbours may hold the user's tokens.
-        diff = list(difflib.unified_diff(self._before.text.splitlines(), self.text.splitlines(), n=0, lineterm=""))
-        print(*(f"  {line}" for line in diff[2:] if line[0] != "@" and line[1:]), sep="\n")
         if not dry_run:
             real, everywhere = os.path.realpath(self.path), Sandbox(os.sep, None)
             with held(real, str(self.path), everywhere, create_folders=True) as target:
                 if (target.load() or b"") != self._before.data:
                     raise Refusal(f"{self.path} was changed by another program just now. Retry.")
                 target.save(self._before.changed(minimal_changes(self._before.text, self.text)).data)
+        print(f"{'Would change' if dry_run else 'Changed'} {self.path}:")
+        # No context lines: the neighbours may hold the user's tokens.
+        diff = list(difflib.unified_diff(self._before.text.splitlines(), self.text.splitlines(), n=0, lineterm=""))
+        print(*(f"  {line}" for line in diff[2:] if line[0] != "@" and line[1:]), sep="\n")
         return True
 
     def _parse(self, text: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from codex_file_tools.files.markdown import Markdown
 
 # Larger files are data, and each hit is shown alone.
 _MAX_CHARACTERS = 8_000_000
+_MAX_OUTLINED_LINES = 100_000
 
 
 _PARAGRAPH = 12
@@ -26,6 +27,7 @@ class Code:
         self.document = document
         self.lines = document.lines
         self._ends: dict[int, int] = {}
+        self._parents: dict[int, int | None] = {}
 
     def header(self, index: int) -> Header | None:
         header = header_at(self.lines, index)
@@ -55,7 +57,8 @@ class Code:
 
         def belongs(index: int) -> bool:
             is_there = 0 <= index < len(self.lines) and self.lines[index].strip()
-            return bool(is_there) and self._indent(index) == self._indent(line.start) and not self.header(index)
+            is_level = is_there and self._indent(index) == self._indent(line.start)
+            return bool(is_level) and self._end(index) == index + 1 and not self.header(index)
 
         reach = range(1, _PARAGRAPH + 1)
         above = next((n for n in reach if not belongs(line.start - n)), _PARAGRAPH)
@@ -64,7 +67,7 @@ class Code:
 
     def outline(self, lines: range) -> Iterator[tuple[int, int, str]]:
         """The line, depth and title of each definition that is not local to a function."""
-        if len(self.document.text) > _MAX_CHARACTERS:
+        if len(self.document.text) > _MAX_CHARACTERS or len(lines) > _MAX_OUTLINED_LINES:
             return
         resume = 0
         for index in lines:
@@ -84,7 +87,7 @@ class Code:
         code = self.lines[index].strip()
         return bool(code) and not (
             self._inside[index]
-            or code == "{"
+            or (code == "{" and index and not self.lines[index - 1].rstrip().endswith(("[", "},")))
             or self._is_comment(code)
             or _CLOSER.match(code)
             or _CONTINUATION.match(code)
@@ -106,14 +109,21 @@ class Code:
         above = (n for n in range(index, -1, -1) if self._starts_statement(n) and self._indent(n) <= depth)
         return next(above, index)
 
-    def _ancestors(self, index: int) -> Iterator[int]:
-        yield index
-        depth = self._indent(index)
-        while depth and index:
-            index -= 1
-            if self._indent(index) < depth and self._starts_statement(index):
-                depth = self._indent(index)
-                yield index
+    def _ancestors(self, index: int | None) -> Iterator[int]:
+        while index is not None:
+            yield index
+            index = self._parent(index)
+
+    def _parent(self, index: int) -> int | None:
+        """The statement that encloses this one. Known answers are leapt to, or many hits would be quadratic."""
+        if index not in self._parents:
+            depth = self._indent(index)
+            above = index - 1 if depth else -1
+            while above >= 0 and not (self._indent(above) < depth and self._starts_statement(above)):
+                leap = self._parents.get(above) if self._indent(above) >= depth else None
+                above = above - 1 if leap is None else leap
+            self._parents[index] = above if above >= 0 else None
+        return self._parents[index]
 
     def _start(self, index: int) -> int:
         depth, start = self._indent(index), index

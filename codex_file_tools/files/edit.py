@@ -32,6 +32,7 @@ class Batch:
         # For each applied edit: the lines that each replacement covered, and how many took their place.
         self._history: list[list[tuple[range, int]]] = []
         self._needed: dict[int, int] = {}  # line of the original, column of interest
+        self._must_be_whole: list[int] = []
         self._places: list[int] = []
         self._added = self._removed = self._replacements = 0
         self._forgiven: dict[str, None] = {}
@@ -96,6 +97,7 @@ class Batch:
                 needs = SEEN if edit.through and self._loses_text(line, start, end, edit) else least
                 if self.marks[line] < needs and len(self._needed) <= _MAX_NEEDED:
                     self._needed[self._origin(line)] = max(0, start - self.document.starts[line])
+                    self._must_be_whole += [self._origin(line)] * (needs == SEEN)
 
     def _loses_text(self, line: int, start: int, end: int, edit: Edit) -> bool:
         """Whether `through` removes the line, or a part of it that the model did not type. Blanks are no loss."""
@@ -144,7 +146,9 @@ class Batch:
         return max(0, min(line, len(self.original.lines) - 1))
 
     def _refuse_unseen(self) -> NoReturn:
-        name = self.original.name
+        name, page = self.original.name, Page(self._settings)
+        if (huge := next((n for n in self._must_be_whole if page.overflows(self.original.lines[n])), None)) is not None:
+            raise Refusal(f"Line {huge + 1} is too long to be shown whole, so `through` cannot cut it. Use the shell.")
         if self._unread:
             why = f"{name} has not been read yet"
         elif self._only_shown_lines:
@@ -202,7 +206,7 @@ def _applied_at(document: Document, edit: Edit, near: range | None) -> int | Non
     new = edit.new.strip()
     if not new or new in edit.old:
         return None
-    if near:
+    if near and len(new) >= min(8, len(edit.old.strip()) // 2):
         start = document.starts[max(0, near.start - new.count("\n"))]
         if (position := document.text.find(new, start, document.starts[near.stop] + len(new))) >= 0:
             return document.line_at(position)

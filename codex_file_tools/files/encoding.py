@@ -26,7 +26,7 @@ _TERMINAL_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 class BinaryFile(Refusal):
     def __init__(self, name: str) -> None:
-        super().__init__(f"{name} is a binary file, and these tools handle text only. Use the shell for it.")
+        super().__init__(f"{name} is a binary file (it holds NUL bytes or is in no known encoding). Use the shell.")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,11 @@ def detect(data: bytes, name: str, candidates: Sequence[str] = ()) -> Encoding:
     for bom, codec in _BOMS.items():
         if data.startswith(bom):
             return Encoding(codec, bom)
-    has_nul = data.find(b"\0", 0, _HEAD_BYTES) >= 0
+    nuls = data.count(b"\0", 0, _HEAD_BYTES)
+    has_nul = nuls > 0
+    # UTF-16 without a BOM is full of NULs. With only a few, chardet would still take the file for it.
+    if has_nul and nuls * 10 < min(len(data), _HEAD_BYTES):
+        raise BinaryFile(name)
     if not has_nul and _is_utf8(data):
         return Encoding()
 

@@ -10,7 +10,7 @@ from codex_file_tools.files.document import Document
 from codex_file_tools.files.ledger import Sight
 from codex_file_tools.files.match import occurrences
 from codex_file_tools.files.nearest import near_names
-from codex_file_tools.files.outline import add_outline
+from codex_file_tools.files.outline import outline_text
 from codex_file_tools.files.page import STRETCH, Page, byte_size
 
 MAX_HITS = 2_000
@@ -46,7 +46,7 @@ class Finder:
         self.hits = sorted(hit for term in terms for hit in islice(self._hits(term, first_line), MAX_HITS))
         self.chosen: set[int] = set()
         self._stretches: dict[int, list[int]] = {}
-        self._partial: list[tuple[range, range]] = []
+        self._notes: list[str] = []
 
     def choose_definition(self, hit: Hit, budget: Page, *, may_cut: bool = True) -> bool:
         """Choose the definition around `hit` if it fits; with `may_cut`, the part around it if it never could."""
@@ -65,7 +65,7 @@ class Finder:
             start = max(block.start, hit.line - min(_LEAD_IN, size // 2))
             part = range(start, min(start + size, block.stop))
             if self._take(part, budget):
-                self._partial.append((block, part))
+                self._explain_cut(block, part, budget)
                 return True
             size //= 2
         return False
@@ -95,13 +95,19 @@ class Finder:
             elif index + 1 not in self.chosen:
                 page.excerpt(lines[wanted[start] : index + 1], wanted[start], sight, hit_lines)
                 start = position + 1
-        for block, part in self._partial[:5]:
-            onward = part.stop if part.stop < block.stop else block.start
-            page.note(
-                f"[lines {part.start + 1}-{part.stop} are part of the definition at lines {block.start + 1}-"
-                f"{block.stop}; call read_file with offset={onward + 1} for more]"
-            )
-            add_outline(page, self._structure.outline(range(part.stop, block.stop)), most=40)
+        for note in self._notes:
+            page.note(note)
+        page.note(self.document.encoding.note())
+
+    def _explain_cut(self, block: range, part: range, budget: Page) -> None:
+        onward = part.stop if part.stop < block.stop else block.start
+        note = (
+            f"[lines {part.start + 1}-{part.stop} are part of the definition at lines {block.start + 1}-"
+            f"{block.stop}; call read_file with offset={onward + 1} for more]"
+        )
+        members = outline_text(self._structure.outline(range(part.stop, block.stop)), budget.bytes_left // 4, most=40)
+        self._notes += [note, members]
+        budget.note(note + members)
 
     def _take(self, block: range, budget: Page) -> bool:
         if len(block) > budget.capacity:
@@ -142,8 +148,10 @@ def find_in_file(document: Document, terms: Sequence[str], first_line: int, page
             left_out.add(hit.line)
     finder.show(page, sight)
     if lines := sorted(line + 1 for line in left_out - finder.chosen):
-        more = " and beyond" if len(finder.hits) >= MAX_HITS else ""
-        page.note(f"[not shown: hits at lines {listed(lines)}{more}; repeat with offset={lines[0]} or a longer text]")
+        more = ", and beyond" if len(finder.hits) >= MAX_HITS else ""
+        # Going on from a huge line would show the same stretches again.
+        onward = "".join([f" or offset={n}" for n in lines if len(document.lines[n - 1]) <= _HUGE_LINE][:1])
+        page.note(f"[not shown: more hits at lines {listed(lines)}{more}; repeat with a longer text{onward}]")
     missing = [term for term in terms if not any(hit.term == term for hit in finder.hits)]
     where = document.name + (f" from line {first_line + 1}" if first_line else "")
     page.note(miss_note(missing, where, [document.text]))

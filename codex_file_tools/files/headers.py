@@ -28,7 +28,7 @@ _BY_SIGNATURE = re.compile(
 )
 _BY_BINDING = re.compile(rf"{_NOT_A_NAME}{_MODIFIERS}(?:let |var |val )?(?P<name>[\w$#.]+)\s*[:=](?!=)")
 _BY_CALLBACK = re.compile(
-    r"""(?:(?P<container>describe|suite)|[\w$]+)[\w$.]*\(['"`](?P<name>.+?)['"`],.*(?:=>|\)) \{$"""
+    r"""(?:(?P<container>describe|suite)|[\w$])[\w$.]*+\(['"`](?P<name>.+?)['"`],.*(?:=>|\)) \{$"""
 )
 _FUNCTION_VALUE = re.compile(
     r"=\s*(?:async\s*)?(?:function\b|func\(|[(<]$|(?:[(<].*|\w+ )=>)|:\s*(?:async\s*)?\(.*=> \{$"

@@ -11,7 +11,7 @@ from codex_file_tools.files.page import NUMBER_PREFIX
 from codex_file_tools.files.whitespace import adapted, loose_spans
 
 MAX_REPLACEMENTS = 1_000_000
-_MAX_LISTED = 1_000
+_MAX_LISTED = 100
 _COPIED_NUMBER = re.compile(f"^{NUMBER_PREFIX.pattern}", re.MULTILINE)
 
 

@@ -3,23 +3,21 @@
 from collections.abc import Iterable
 
 from codex_file_tools.errors import clip, plural
-from codex_file_tools.files.page import Page
 
 
-def add_outline(page: Page, entries: Iterable[tuple[int, int, str]], most: int = 120) -> None:
-    """Add (line, depth, title) entries. Where there are too many, the deepest go first."""
+def outline_text(entries: Iterable[tuple[int, int, str]], room: int, most: int = 120) -> str:
+    """(line, depth, title) entries in at most `room` bytes. Where there are too many, the deepest go first."""
     every = list(entries)
-    if not every:
-        return
     depths = sorted({depth for _, depth, _ in every})[:8]
-    kept = sorted(sorted(every, key=lambda entry: entry[1])[:most])
-    page.note("[outline]")
-    shown = 0
-    for line, depth, title in kept:
-        if page.bytes_left < 0:
-            break
+    kept = {}
+    for line, depth, title in sorted(every, key=lambda entry: entry[1])[:most]:
         level = 0 if title.startswith("#") else sum(other < depth for other in depths)
-        page.note(f"{line + 1} {' ' * level}{clip(title)}")
-        shown += 1
-    if shown < len(every):
-        page.note(f"[{plural(len(every) - shown, 'more definition')}; use `find`]")
+        text = f"{line + 1} {' ' * level}{clip(title)}"
+        room -= len(text.encode()) + 1
+        if room < 0:
+            break
+        kept[line] = text
+    if not kept:
+        return ""
+    rest = [f"[{plural(len(every) - len(kept), 'more definition')}; use `find`]"] * (len(kept) < len(every))
+    return "\n".join(["[outline]", *(kept[line] for line in sorted(kept)), *rest])

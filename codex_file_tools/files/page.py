@@ -51,6 +51,9 @@ class Page:
             self._parts.append(text)
             self.bytes_left -= len(text.encode(errors="replace")) + 1
 
+    def overflows(self, line: str) -> bool:
+        return len(line.encode()) > self.settings.page_bytes - _NOTE_BYTES
+
     def excerpt(self, lines: Sequence[str], first: int, sight: Sight | None, hits: Container[int] = ()) -> range:
         """Show as many of `lines`, which start at line `first`, as fit. Returns those that did."""
         number_all = self.settings.line_numbers == "all"
@@ -95,8 +98,9 @@ class Page:
             run = [index for _, index in group]
             index, stop = run[0], run[-1] + 1
             while (index := self.excerpt(lines[index:stop], index, sight, marked).stop) < stop:
-                too_long = len(lines[index].encode()) > self.settings.page_bytes - _NOTE_BYTES
-                if not too_long or not self.stretch(lines[index], index, sight, columns.get(index, 0)):
+                if not self.overflows(lines[index]) or not self.stretch(
+                    lines[index], index, sight, columns.get(index, 0)
+                ):
                     return index
                 index += 1
         return None

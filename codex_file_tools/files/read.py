@@ -8,7 +8,7 @@ from codex_file_tools.files.blocks import structure
 from codex_file_tools.files.document import Document
 from codex_file_tools.files.find import find_in_file
 from codex_file_tools.files.ledger import Sight
-from codex_file_tools.files.outline import add_outline
+from codex_file_tools.files.outline import outline_text
 from codex_file_tools.files.page import Page, more_note
 from codex_file_tools.files.stream import Stream
 from codex_file_tools.settings import Settings
@@ -40,16 +40,16 @@ def read_document(document: Document, query: Query, page: Page, sight: Sight) ->
     first = query.first_line(len(lines))
     if query.find:
         find_in_file(document, query.find, first, page, sight)
-    else:
-        count = query.line_count(settings)
-        outlined = query.offset is None and query.limit is None and len(lines) > count
-        if outlined:
-            count = min(count, settings.first_page_lines)
-        shown = page.window(lines[first : first + count], first, sight)
-        if shown.stop < len(lines):
-            page.note(more_note(shown, len(lines)))
-        if outlined:
-            add_outline(page, structure(document).outline(range(shown.stop, len(lines))))
+        return
+    count = query.line_count(settings)
+    outlined = query.offset is None and query.limit is None and len(lines) > count
+    if outlined:
+        count = min(count, settings.first_page_lines)
+    shown = page.window(lines[first : first + count], first, sight)
+    if shown.stop < len(lines):
+        page.note(more_note(shown, len(lines)))
+    if outlined:
+        page.note(outline_text(structure(document).outline(range(shown.stop, len(lines))), page.bytes_left))
     page.note(document.encoding.note())
 
 

@@ -32,11 +32,25 @@ def all_files(folder: str, access: Access, seconds: float) -> list[str]:
 
 
 def _run(flags: list[str], folder: str, access: Access, seconds: float, patterns: str = "") -> list[str]:
-    command = [_executable(access), "--no-config", "--no-messages", "--no-require-git", "--null", *flags, "--", folder]
+    command = [
+        _executable(access),
+        "--no-config",
+        "--no-messages",
+        "--no-ignore-messages",
+        "--no-require-git",
+        "--null",
+        *flags,
+        "--",
+        folder,
+    ]
     try:
         done = subprocess.run(command, input=patterns.encode(), capture_output=True, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
         raise Refusal(f"The search took over {seconds} seconds. Name a smaller folder.") from None
+    if done.returncode > 1 and done.stderr:
+        raise Refusal(
+            f"`rg` failed with status {done.returncode}; version 13 or later is needed. Search with the shell."
+        )
     return sorted(path for name in done.stdout.split(b"\0") if name and access.can_read(path := os.fsdecode(name)))
 
 

@@ -21,6 +21,8 @@ MAX_TOTAL_BYTES = 64 << 20
 MAX_MENTIONS = 30
 # A text that defines nothing and occurs this rarely is what the model is after, so it comes with its definitions.
 _RARE = 5
+# Beside its name, a file takes brackets and perhaps a note on its encoding.
+_HEADING_BYTES = 40
 
 Viewer = Callable[[str, Document], AbstractContextManager[Sight]]
 
@@ -39,7 +41,7 @@ def find_in_folder(folder: str, terms: Sequence[str], access: Access, page: Page
     mentions, left_out = [], Counter[str]()
 
     def choose(real: str, chooser: Callable[[Hit, Page], bool], hit: Hit) -> bool:
-        heading = 0 if real in order else len(finders[real].document.name.encode(errors="replace")) + 3
+        heading = 0 if real in order else len(finders[real].document.name.encode(errors="replace")) + _HEADING_BYTES
         if budget.lines_left and budget.spend(0, heading) and chooser(hit, budget):
             order[real] = None
             return True

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 from collections.abc import Iterator, Sequence
 
 from codex_file_tools.errors import Refusal, clip, listed, plural
@@ -33,7 +34,7 @@ class FileTools:
     def read(self, access: Access, conversation: str, path: str, query: Query) -> str:
         page = Page(self.settings, query.limit)
         with self._opening(access, path, write=False) as (real, name):
-            if recovery.pending(real):
+            if recovery.pending(real) and os.path.isfile(real) and os.stat(real).st_mode & 0o222:
                 with contextlib.suppress(PermissionError), held(real, name, access) as target:
                     self._load(target, real, name)
             try:
@@ -85,7 +86,7 @@ class FileTools:
                 data = content.encode()
                 after = Document(data, Encoding(bom=data[:3] if content.startswith("\ufeff") else b""), name)
             else:
-                _require_all_seen(before, self.ledger.recall(conversation, real, before))
+                _require_all_seen(before, self.ledger.recall(conversation, real, before), Page(self.settings))
                 after, notes = _overwritten(before, content)
             if before is None or after.data != before.data:
                 self._save(target, after)
@@ -105,7 +106,7 @@ class FileTools:
         except NotADirectoryError:
             raise Refusal(f"Cannot reach {name}: a part of the path is not a folder.") from None
         except OSError as error:
-            outcome = " The file is as it was." if write else ""
+            outcome = " The file is as it was." if write and not isinstance(error, IsADirectoryError) else ""
             raise Refusal(f"Cannot {'write' if write else 'read'} {name}: {error.strerror}.{outcome}") from error
 
     @contextlib.contextmanager
@@ -139,10 +140,15 @@ def _after_refusal(sight: Sight) -> Sight:
     return sight
 
 
-def _require_all_seen(document: Document, sight: Sight) -> None:
+def _require_all_seen(document: Document, sight: Sight, page: Page) -> None:
     lacking = [line + 1 for line in sight.lacking(range(len(document.lines)), SEEN)]
     if not document.lines or not (lacking or sight.changed):
         return
+    if huge := next((line for line in lacking if page.overflows(document.lines[line - 1])), None):
+        raise Refusal(
+            f"{document.name} was not overwritten: line {huge} is too long to be shown whole by read_file. "
+            "Change a part with edit_file, or delete the file first."
+        )
     if sight.changed:
         why = "it changed since it was read"
     elif sight.read:

@@ -10,13 +10,13 @@ from codex_file_tools.lab.trial.report import arm_rows, overview, ratio_rows, ve
 
 _STYLE = """
 :root { color-scheme: light dark }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin: 2rem 0 .3rem; font-size: 1.15rem }
 .label { background: #ffe08a; color: #3b2f00; padding: .7rem 1rem; font-weight: 600; position: sticky; top: 0 }
 .verdict { font-weight: 600; margin: .3rem 0 }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; font-size: 14px }
-th, td { padding: .25rem .6rem; border-bottom: 1px solid #8884; text-align: right; white-space: nowrap }
+th, td { padding: .25rem .6rem; border-bottom: 1px solid #8884; text-align: right }
 th:first-child, td:first-child { text-align: left }
 svg { width: 100%; font-size: 12px } text { fill: currentColor }
 .grid { stroke: #8884 } .even { stroke: currentColor; stroke-dasharray: 4 3 } .bar { stroke: #0072b2; stroke-width: 2 }

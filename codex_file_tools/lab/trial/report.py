@@ -117,8 +117,9 @@ def _verdict(cost: dict[str, float] | None, solved: dict[str, float] | None) -> 
 def _interval(estimate: dict[str, float] | None, form: str, unit: str = "", with_bounds: bool = True) -> str:
     if not estimate:
         return "-"
+    # Runs that all agree give a bootstrap nothing to vary, which is not the same as certainty.
     bounds = f" ({estimate['low']:{form}} to {estimate['high']:{form}})"
-    return f"{estimate['value']:{form}}{unit}{bounds * with_bounds}"
+    return f"{estimate['value']:{form}}{unit}{bounds * (with_bounds and estimate['low'] < estimate['high'])}"
 
 
 def arm_rows(report: dict[str, Any]) -> list[list[str]]:

@@ -65,7 +65,9 @@ def test_equal_arms_rarely_get_a_winner(tasks, rounds):
 def test_a_real_difference_is_found():
     found = sum("less" in simulated_verdict(seed, 5, 5, cost_ratio=0.65) for seed in range(100))
     print(f"0.65x found in {found} of 100")
-    assert found >= 80
+    small = sum("less" in simulated_verdict(seed, 5, 5, cost_ratio=0.9) for seed in range(100))
+    print(f"0.9x found in {small} of 100")
+    assert found >= 80 > small
     assert "solves fewer" in simulated_verdict(1, 5, 5, solve_rates=(0.1, 0.95))
 
 

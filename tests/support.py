@@ -10,6 +10,7 @@ import pytest
 
 from codex_file_tools.codex.client import McpClient, workspace_meta
 from codex_file_tools.codex.config import own_command
+from codex_file_tools.codex.scripted import scripted_model
 from codex_file_tools.server.dispatch import Dispatcher
 from codex_file_tools.settings import Settings
 
@@ -22,6 +23,26 @@ def captured_meta(name, base):
     meta = json.loads((FIXTURES / "codex-meta" / f"{name}.json").read_text().replace("/home/dev", str(base)))
     del meta["progressToken"]
     return meta
+
+
+def entry(access, path=None, glob=None, **special):
+    place = {"type": "special", "value": special}
+    if path or glob:
+        place = {"type": "path", "path": str(path)} if path else {"type": "glob_pattern", "pattern": glob}
+    return {"path": place, "access": access}
+
+
+def state(cwd, *entries):
+    profile = {"type": "managed", "file_system": {"type": "restricted", "entries": [*entries]}, "network": "restricted"}
+    return {"permissionProfile": profile, "sandboxCwd": cwd.as_uri()}
+
+
+def trust_the_gate(codex, workspace):
+    """What the user does in /hooks."""
+    with scripted_model([]) as model:
+        (hook,) = codex.hooks(workspace, model.settings)
+    with open(codex.home / "config.toml", "a") as file:
+        file.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
 
 def start_server(cwd, *arguments, env=None):

@@ -6,9 +6,9 @@ import pytest
 
 from codex_file_tools.cli import run
 from codex_file_tools.codex.binary import merged
-from codex_file_tools.codex.scripted import OFFLINE, Call, offered_tools, outputs, scripted_model
+from codex_file_tools.codex.scripted import Call, offered_tools, outputs, scripted_model
 from codex_file_tools.gate.hook import NOTICED, REJECTED
-from support import cli, commit, git, put
+from support import cli, commit, git, put, trust_the_gate
 
 MODELS = pytest.mark.parametrize("model", [[], ["-m", "gpt-5.5"]], ids=["code mode", "gpt-5.5"])
 READ = Call("read_file", {"path": "a.py"})
@@ -26,14 +26,6 @@ def play(codex, workspace, calls, *flags):
         done = codex.exec(workspace, "go", merged(model.settings, no_tmp), flags)
     assert done.status == 0, done.errors
     return model.requests
-
-
-def trust_the_gate(codex, workspace):
-    """What the user does in /hooks."""
-    with scripted_model([]) as model:
-        (hook,) = codex.hooks(workspace, merged(OFFLINE, model.settings))
-    with open(codex.home / "config.toml", "a") as file:
-        file.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
 
 @MODELS

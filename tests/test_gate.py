@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from codex_file_tools.gate.hook import equivalent_calls
-from support import cli, put
+from support import cli, entry, put, state
 
 
 def read(path="a.py", **arguments):
@@ -80,6 +80,7 @@ STEERED = {
     "mkdir -p d && cat > d/n.py <<'EOF'\nx\nEOF\npython d/n.py": write("x\n", "d/n.py"),
     "cat <<'EOF' | tee new.py\nx\nEOF": write("x\n"),
     "tee new.py >/dev/null <<'EOF'\nx\nEOF": write("x\n"),
+    "cat <<-EOF > new.py\n\tx\n\tEOF": write("x\n"),
     "echo x | tee new.py": write("x\n"),
     "python3 - <<'PY'\nfrom pathlib import Path\np = Path('a.py')\np.write_text(p.read_text().replace('a', 'b'))\nPY": edits("a", "b"),
     "python -c \"s=open('a.py').read(); open('a.py','w').write(s.upper())\"": SOME_EDIT,
@@ -214,6 +215,14 @@ def test_patches(project):
         "not a patch",
     ):
         assert verdict(patch, project, "apply_patch") == []
+
+
+def test_a_write_where_the_profile_allows_only_reading_is_left_to_the_native_tools(project, tmp_path):
+    entries = [entry("read", kind="root"), entry("write", project), entry("read", project / "src")]
+    turn = {"type": "turn_context", "payload": {"permission_profile": state(project, *entries)["permissionProfile"]}}
+    put(tmp_path, {"rollout.jsonl": "{}\n" + json.dumps(turn, separators=(",", ":")) + "\n{}\n"})
+    asked = event("echo x > src/b.py; echo x > a.py", project) | {"transcript_path": str(tmp_path / "rollout.jsonl")}
+    assert equivalent_calls(asked, str(project)) == 'write_file({"path": "a.py", "content": "x\\n"})'
 
 
 def test_a_workdir_moves_the_command_but_not_the_project(project):

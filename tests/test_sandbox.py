@@ -9,7 +9,7 @@ import pytest
 from codex_file_tools.codex.call import CAPABILITY
 from codex_file_tools.codex.globs import glob_regex
 from codex_file_tools.codex.sandbox import Sandbox
-from support import FIXTURES, Session, captured_meta, put
+from support import FIXTURES, Session, captured_meta, entry, put, state
 
 CAPTURES = sorted(path.stem for path in (FIXTURES / "codex-meta").iterdir())
 PLACES = [
@@ -29,18 +29,6 @@ EXPECTED = {
     "add-dir": "wrwwwwrr",
     "profile": "wrr--wr-",
 }
-
-
-def entry(access, path=None, glob=None, **special):
-    place = {"type": "special", "value": special}
-    if path or glob:
-        place = {"type": "path", "path": str(path)} if path else {"type": "glob_pattern", "pattern": glob}
-    return {"path": place, "access": access}
-
-
-def state(cwd, *entries):
-    profile = {"type": "managed", "file_system": {"type": "restricted", "entries": [*entries]}, "network": "restricted"}
-    return {"permissionProfile": profile, "sandboxCwd": cwd.as_uri()}
 
 
 def rights(session, paths):
@@ -170,6 +158,15 @@ def test_a_grant_does_not_follow_a_link_that_the_model_could_have_made(root):
     (root / "out").symlink_to("../elsewhere")
     session = Session(root, {CAPABILITY: state(root, entry("write", root), entry("write", root / "out"))})
     assert rights(session, ["out/f.txt", "../elsewhere/f.txt"]) == "--"
+
+
+def test_what_codex_hides_inside_a_denied_place_stays_hidden(root):
+    put(root, dict.fromkeys(["keys/readable/a", "keys/writable/a", "a"], "old\n"))
+    (link := root.parent / "link").symlink_to(root)
+    entries = [entry("deny", kind="root"), entry("write", link), entry("deny", root / "keys")]
+    entries += [entry("read", root / "keys/readable"), entry("write", root / "keys/writable")]
+    session = Session(root, {CAPABILITY: state(root, *entries)})
+    assert rights(session, ["keys/readable/a", "keys/writable/a", "a", link / "a"]) == "-ww-"
 
 
 def test_a_workspace_behind_a_link_keeps_its_rules(root):

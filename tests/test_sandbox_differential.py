@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 from codex_file_tools.codex.call import CAPABILITY
-from support import Session, put
-from test_sandbox import entry, state
+from support import Session, entry, put, state
 
 FOLDERS = ["ws", "ws/src", "ws/src/deep", "ws/docs", "ws/Docs", "ws/.git", "ws/.codex", "ws/src/.git", "ws-2", "extra"]
 LINKS = {

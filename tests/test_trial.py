@@ -16,8 +16,7 @@ from codex_file_tools.codex.config import own_command
 from codex_file_tools.codex.scripted import Call, offered_tools, scripted_model
 from codex_file_tools.gate.hook import REJECTED
 from codex_file_tools.lab.trial.command import schedule
-from support import FIXTURES, cli, commit, git, need_git, put
-from test_codex import trust_the_gate
+from support import FIXTURES, cli, commit, git, need_git, put, trust_the_gate
 
 TASK = 'prompt = "--fix `it` $HOME"\ncheck = "sh tests/check.sh"\ntests = ["tests/check.sh"]\n'
 

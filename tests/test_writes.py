@@ -144,6 +144,17 @@ def test_mode_owner_attributes_and_links_survive(session, root, monkeypatch, ren
     assert sorted(os.listdir(root)) == ["f.txt", "link"]
 
 
+@posix
+def test_a_link_planted_in_the_recovery_folder_is_not_followed(session, root):
+    target = session.given("old\n")
+    os.link(target, root / "twin")
+    os.makedirs(recovery._folder())
+    for suffix in (".part", ".new"):
+        os.symlink(root.parent / "outside", recovery._copy_of(str(target)) + suffix)
+    assert not session.edit("old", "new").failed
+    assert not (root.parent / "outside").exists()
+
+
 def test_hard_links_survive(session, root):
     os.link(session.given("old and long\n"), root / "twin")
     assert not session.write("new\n").failed

@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from codex_file_tools import PROTECTED_NAMES
 from codex_file_tools.errors import Refusal, clip
 from codex_file_tools.files.store import open_file
 
-PROTECTED_NAMES = (".git", ".codex", ".agents", ".aws")
 # Codex's sandbox has its own /proc and /dev; on macOS the others reach files under another name.
 _ALIASING_TREES = ("/proc/", "/dev/", "/.vol/", "/.nofollow/", "/.resolve/", "/system/volumes/data/")
 _MAX_LINKS = 40
@@ -106,7 +106,9 @@ class Sandbox:
         """Whether a link or folder that a path only goes through is visible from inside the sandbox."""
         if self.can_read(place):
             return True
-        spelt = [self._spelt_cwd, *(rule.path for rule in self._given or () if rule.right != Right.DENY)]
+        # Where the root itself is denied, Codex's sandbox holds the granted places but not the links to them.
+        given = () if Rule(os.sep, Right.DENY) in self._rules else self._given or ()
+        spelt = [self._spelt_cwd, *(rule.path for rule in given if rule.right != Right.DENY)]
         leads_to_a_grant = any(_as_folder(path).startswith(_as_folder(place)) for path in spelt)
         return leads_to_a_grant and not _is_masked(place, self._rules)
 

@@ -27,11 +27,14 @@ def keep(real: str, old: bytes, new: bytes) -> str:
     copy = _copy_of(real)
     try:
         os.makedirs(_folder(), 0o700, exist_ok=True)
-        with open(f"{copy}.part", "wb") as file:
+        discard(copy)
+        # Created exclusively, so that a link planted here by a sandboxed command is not followed.
+        with open(f"{copy}.part", "xb") as file:
             file.write(old)
             file.flush()
             os.fsync(file.fileno())
-        Path(f"{copy}.new").write_bytes(hashlib.sha256(new).digest())
+        with open(f"{copy}.new", "xb") as file:
+            file.write(hashlib.sha256(new).digest())
         os.replace(f"{copy}.part", copy)
     except OSError as error:
         discard(copy)

@@ -17,9 +17,7 @@ REJECTED = "Nothing ran: file_tools does this"
 NOTICED = "That ran, but file_tools does this"
 _MAX_COMMAND = 1_000_000
 _MAX_ECHO = 4_000
-_MAX_EDITABLE_BYTES = 64 << 20
-_TRANSCRIPT_TAIL = 4 << 20
-_PROTECTED = (".git", ".codex", ".agents", ".aws")
+_MAX_CALLS = 20
 
 
 def run_gate(mode: str) -> int:
@@ -51,10 +49,13 @@ def equivalent_calls(event: dict[str, Any], session_folder: str) -> str:
         from codex_file_tools.gate.patches import patch_uses
 
         groups = [within(patch_uses(command), cwd, project)]
-    uses = [use for group in groups if all(_is_within_reach(use, project) for use in group) for use in group]
-    if not all(use.is_read for use in uses) and _is_read_only(event.get("transcript_path")):
+    if not any(groups):
         return ""
-    return "\n".join(_call(use, project) for use in uses[:20])
+    from codex_file_tools.gate.reach import Reach
+
+    reach = Reach(project, event.get("transcript_path"))
+    uses = [use for group in groups if all(map(reach.covers, group)) for use in group]
+    return "\n".join(_call(use, project) for use in uses[:_MAX_CALLS])
 
 
 def _project(event: dict[str, Any], cwd: str, session_folder: str) -> str:
@@ -65,44 +66,10 @@ def _project(event: dict[str, Any], cwd: str, session_folder: str) -> str:
     return session_folder if "turn_id" in event and not os.path.exists(os.path.join(cwd, ".git")) else cwd
 
 
-def _is_within_reach(use: Use, project: str) -> bool:
-    real = os.path.realpath(use.path)
-    if not use.is_replaceable:
-        return False
-    if not is_inside(real, project) or (
-        not use.is_read and os.path.relpath(real, project).split(os.sep)[0] in _PROTECTED
-    ):
-        return False
-    if not os.path.exists(real):
-        if str(use.arguments.get("old_string")).startswith("<the file's last"):
-            use.tool, use.arguments = (
-                "write_file",
-                {"content": str(use.arguments["new_string"]).partition("\n")[2] + "\n"},
-            )
-        return True
-    status = os.stat(real)
-    if not os.path.isfile(real) or not (
-        use.is_read or (status.st_mode & 0o222 and status.st_size <= _MAX_EDITABLE_BYTES)
-    ):
-        return False
-    with open(real, "rb") as file:
-        head = file.read(64_000)
-    return b"\0" not in head or head.startswith((b"\xff\xfe", b"\xfe\xff"))
-
-
-def _is_read_only(transcript: str | None) -> bool:
-    """In a read-only sandbox only the native tools can ask the user for leave to write."""
-    if not transcript or not os.path.isfile(transcript):
-        return False
-    with open(transcript, "rb") as file:
-        file.seek(max(0, os.path.getsize(transcript) - _TRANSCRIPT_TAIL))
-        context = file.read().rpartition(b'"type":"turn_context"')
-    line = context[2].partition(b"\n")[0] if context[1] else b""
-    return b'"file_system":{"type":"restricted"' in line and b'"access":"write"' not in line
-
-
 def _call(use: Use, project: str) -> str:
     path = os.path.relpath(use.path, project)
+    if use.instead_if_missing and not os.path.exists(use.path):
+        use = use.instead_if_missing
     arguments = json.dumps({"path": path, **use.arguments}, ensure_ascii=False)
     if len(arguments) > _MAX_ECHO:
         arguments = json.dumps({"path": path, **dict.fromkeys(use.arguments, "<as you just typed>")})

@@ -1,6 +1,6 @@
 """Codex's patch format, as uses."""
 
-from codex_file_tools.gate.uses import Use
+from codex_file_tools.gate.uses import LAST_LINE, Use
 
 
 def patch_uses(patch: str) -> list[Use]:
@@ -32,6 +32,6 @@ def _hunks(lines: list[str]) -> list[list[str]]:
 
 def _edit(hunk: list[str]) -> dict[str, str]:
     if all(line.startswith("+") for line in hunk):
-        hunk = [" <the file's last line>", *hunk]
+        hunk = [f" {LAST_LINE}", *hunk]
     old, new = ("\n".join(line[1:] for line in hunk if not line.startswith(other)) for other in "+-")
     return {"old_string": old, "new_string": new}

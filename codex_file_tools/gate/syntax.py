@@ -43,7 +43,11 @@ def _binding(package: str) -> Any:
 def pipelines(command: str) -> list[list[Simple]]:
     """The pipelines that run in sequence; none if the command does not parse. Loops and branches are opaque."""
     core = _binding("tree_sitter")
-    root = core.Parser(core.Language(_binding("tree_sitter_bash").language())).parse(command.encode()).root_node
+    root = (
+        core.Parser(core.Language(_binding("tree_sitter_bash").language()))
+        .parse(command.encode(errors="replace"))
+        .root_node
+    )
     return [] if root.has_error else list(_sequence(root))
 
 
@@ -106,6 +110,8 @@ def _redirect(simple: Simple, node: Node) -> None:
             # The grammar leaves the first line's indent out of the body.
             before = (node.text or b"")[: parts["heredoc_body"].start_byte - node.start_byte].decode()
             body = before.partition("\n")[2] + body
+        if "<<-" in parts:
+            body = re.sub(r"(?m)^\t+", "", body)
         is_quoted = _text(parts["heredoc_start"])[0] in "'\"\\"
         simple.typed = body if is_quoted or not re.search(r"[$`\\]", body) else None
     elif node.type == "herestring_redirect":

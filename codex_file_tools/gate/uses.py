@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from codex_file_tools.gate.syntax import Simple
 
+LAST_LINE = "<the file's last line>"
 _TRIGGERS = ("cat", "head", "tail", "nl", "sed", "echo", "printf", "tee", "python", "perl", "apply_patch")
 
 
@@ -23,6 +24,7 @@ class Use:
         self.by_patch = False
         # False for an edit that counts as one in the statistics, but that our tools could not make.
         self.is_replaceable = True
+        self.instead_if_missing: Use | None = None
 
     @property
     def is_read(self) -> bool:

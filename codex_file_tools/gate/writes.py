@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from codex_file_tools.gate.uses import Use, irreplaceable_edit
+from codex_file_tools.gate.uses import LAST_LINE, Use, irreplaceable_edit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,10 +63,13 @@ def _typed_content(pipeline: list[Simple], content: str | None) -> list[Use]:
     else:
         appends = bool(last.output and last.output[0] == ">>")
         files = [last.output[1]] if last.output and last.output[1] else []
-    if appends:
-        line = "<the file's last line>"
-        return [Use("edit_file", file, old_string=line, new_string=f"{line}\n{content.rstrip()}") for file in files]
-    return [Use("write_file", file, content=content) for file in files]
+    return [_append(file, content) if appends else Use("write_file", file, content=content) for file in files]
+
+
+def _append(file: str, content: str) -> Use:
+    use = Use("edit_file", file, old_string=LAST_LINE, new_string=f"{LAST_LINE}\n{content.rstrip()}")
+    use.instead_if_missing = Use("write_file", file, content=content)
+    return use
 
 
 def _sed_in_place(words: list[str]) -> list[Use]:

@@ -58,7 +58,10 @@ def _replacements(sizes: Sequence[int]) -> Counter[str]:
 
 
 def _shell(call: ToolCall, project: str, has_patch_records: bool) -> Counter[str]:
-    uses = [use for group in command_uses(call.input, os.path.join(project, call.cwd), project) for use in group]
+    try:
+        uses = [use for group in command_uses(call.input, os.path.join(project, call.cwd), project) for use in group]
+    except (RecursionError, MemoryError, ValueError):
+        return Counter()  # Like the gate, pass over a command that is too strange to parse.
     reads = sum(use.is_read for use in uses)
     counts = Counter(reads_shell=reads, edits_shell=sum(not use.is_read and not use.by_patch for use in uses))
     counts["edits_patch"] = 0 if has_patch_records else sum(use.by_patch for use in uses)

@@ -156,7 +156,7 @@ def _recorded(item: dict[str, Any]) -> Iterator[ToolCall]:
         failed, result = failed or "Err" in result, result.get("Ok", result)
         output, arguments = _text(result.get("content", ())), dict(call.get("arguments") or {})
         yield ToolCall(
-            "mcp", arguments, output, failed or bool(result.get("isError")), "", call["server"], call["tool"]
+            "mcp", arguments, output, failed or bool(result.get("isError")), "", str(call["server"]), str(call["tool"])
         )
 
 

@@ -33,7 +33,7 @@ REMEDIES = {
     "provider": "The model's service failed; try again later",
 }
 _LOGIN = re.compile(
-    r"status:? 40[13]|unauthori[sz]ed|log ?in|logged|sign in|api.?key|refresh token|environment variable", re.I
+    r"status:? 40[13]|unauthori[sz]ed|\blog ?in\b|\blogged\b|sign in|api.?key|refresh token|environment variable", re.I
 )
 _RATE_LIMIT = re.compile(r"status:? 429|rate.?limit|usage limit|quota|out of credits", re.I)
 

@@ -45,10 +45,12 @@ def test_no_sequence_of_calls_and_outside_changes_loses_an_unseen_line(tmp_path_
             "write": ("write_file", {"content": f"{new}\n"}),
         }[action]
         reply = session.call(tool, {"path": "f.txt", **arguments})
-        typed = set(re.findall(r"<\d+>x?", str(arguments.get("old_string", ""))))
+        # A line that a plain edit quotes in full is known to the model, shown or not.
+        typed = {"edit": {lines[at]}, "batch": {lines[0]}}.get(action, set())
         lost = set(lines) - set(target.read_text().split())
-        assert lost <= known | (typed if action == "edit" else set())
+        assert lost <= known | typed
         assert not (reply.failed and lost)
+        known |= set() if reply.failed else typed
         known |= set(re.findall(r"<\d+>x?", reply.text)) | (set(target.read_text().split()) - set(lines))
 
 

@@ -16,6 +16,7 @@ FORGIVEN = {
     "blanks on an empty line": ("a\n  \nb\n", "a\n\nb", "a\n\nc", "a\n  \nc\n"),
     "trailing blanks that the file lacks": ("a\nb\n", "a  \nb", "a  \nc", "a\nc\n"),
     "whole lines deleted": ("a\n\tb\n\tc\nd\n", "    b\n    c\n", "", "a\nd\n"),
+    "fills a blank line, indented too far": ("a\n \nb\n", "    \n    b", "    x\n    b", "a\nx\nb\n"),
     "starts mid-line": ("x = f(a,  \n      b)\n", "f(a,\n      b)", "g(a,\n      b)", "x = g(a,  \n      b)\n"),
     "numbers on every line": ("a\nb\nc\n", "2|b\n3|c", "2|b\n3|x\n4|c", "a\nb\nx\nc\n"),
     "the number picks between twins": ("x\ny\nx\n", "3|x", "z", "x\ny\nz\n"),
@@ -24,6 +25,7 @@ FORGIVEN = {
 REFUSED = {
     "flattened the nesting": ("if a:\n    b()\nc()\n", "if a:\nb()\nc()", "if a:\nb()\nx()\nc()", "unclear"),
     "a step that fits neither reading": ("if a:\n    b()\n    c()\n", "b()\nc()", "b()\nif x:\n   c()", "unclear"),
+    "imagined a blank line": ("a\nb\n", "    \n    b", "    x\n    b", "unclear"),
     "left out a space": ("a = 1\n", "a=1", "a=2", "nearest text is at line 1"),
     "an indent is no part of a word": ("ab()\n", "  b()", "  c()", "not found"),
     "flipped a sign": ("if total > limit:\n    stop()\n", "if total < limit:\n    stop()", "x", 'has ">" where you wrote "<"'),

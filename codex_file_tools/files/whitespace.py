@@ -52,7 +52,7 @@ def loose_spans(text: str, wanted: str) -> Iterator[tuple[int, int]]:
         first_column = _column(lines[line], begin - haystack.rfind("\n", 0, begin) - 2)
         last_column = _column(lines[last], end - haystack.rfind("\n", 0, end) - 2)
         if not parts[0].strip():
-            first_column = len(lines[line])
+            first_column = len(lines[line]) if lines[line].strip() else 0
         elif not lines[line][:first_column].strip() and (margin or len(parts) > 1):
             first_column = 0
         elif margin:
@@ -76,6 +76,9 @@ def adapted(text: str, start: int, end: int, old: str, new: str) -> Change:
     """What to put at `text[start:end]`, which is `old` but for whitespace, to turn it into `new`."""
     found, olds, news = text[start:end].split("\n"), old.split("\n"), new.split("\n")
     mid_line = start > 0 and text[start - 1] != "\n"
+    if mid_line and olds[0].isspace() and news[0].strip():
+        # Were those blanks an empty line, or the end of the line before? The new text would be glued to it.
+        raise UnclearIndent(start, end)
     pairs = [(_indent(was), _indent(actual)) for was, actual in zip(olds, found, strict=True) if was.strip()]
     # A first line quoted without its indent says nothing about the indent of the others.
     bare_first = bool(olds[0].strip()) and (mid_line or _first_indent_omitted(pairs))

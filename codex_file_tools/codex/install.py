@@ -18,7 +18,6 @@ from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.errors import Refusal
 from codex_file_tools.files.diff import minimal_changes
 from codex_file_tools.files.document import Document
-from codex_file_tools.files.encoding import Encoding
 from codex_file_tools.files.save import held
 from codex_file_tools.settings import settings_path
 
@@ -32,7 +31,7 @@ class ConfigFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         data = path.read_bytes() if path.exists() else b""
-        self._before = Document(data, Encoding(bom=data[:3] if data.startswith(b"\xef\xbb\xbf") else b""), str(path))
+        self._before = Document.from_utf8(data, str(path))
         self.text = self._before.text
         try:
             data.decode()
@@ -90,7 +89,7 @@ class ConfigFile:
 def install(ask: bool, gate: str | None, dry_run: bool) -> None:
     main, hooks = _config_files()
     _set_server(main, config.server_entry(ask))
-    mode = gate or installed_gate()
+    mode = gate or _gate_mode_in(main, hooks)
     # Codex warns when hooks are in both files, so the gate joins the user's own.
     home = hooks if _gates(hooks.data) or (hooks.data.get("hooks") and not _gates(main.data)) else main
     for file in (main, hooks):
@@ -134,8 +133,11 @@ def uninstall(dry_run: bool) -> None:
 
 
 def installed_gate() -> str | None:
-    modes = (config.gate_mode(hook["command"]) for file in _config_files() for _, hook in _gates(file.data))
-    return next(modes, None)
+    return _gate_mode_in(*_config_files())
+
+
+def _gate_mode_in(*files: ConfigFile) -> str | None:
+    return next((config.gate_mode(hook["command"]) for file in files for _, hook in _gates(file.data)), None)
 
 
 def _config_files() -> tuple[ConfigFile, ConfigFile]:

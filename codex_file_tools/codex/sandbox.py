@@ -14,6 +14,7 @@ from typing import NamedTuple
 from codex_file_tools import PROTECTED_NAMES
 from codex_file_tools.errors import Refusal, clip
 from codex_file_tools.files.store import open_file
+from codex_file_tools.paths import is_inside
 
 # Codex's sandbox has its own /proc and /dev; on macOS the others reach files under another name.
 _ALIASING_TREES = ("/proc/", "/dev/", "/.vol/", "/.nofollow/", "/.resolve/", "/system/volumes/data/")
@@ -41,10 +42,6 @@ def folded(path: str) -> str:
     if sys.platform == "win32":
         path = re.sub(r"(?<!^.)[. ]*(?::[^/]*)?(?=/|$)", "", path.replace("\\", "/"))
     return path.casefold()
-
-
-def _as_folder(path: str) -> str:
-    return path if path.endswith(os.sep) else path + os.sep
 
 
 class Sandbox:
@@ -100,7 +97,7 @@ class Sandbox:
     def _granted_within_aliasing_tree(self, real: str) -> bool:
         """A workspace may well lie in /dev/shm."""
         grants = (rule.path for rule in self._rules if rule.right != Right.DENY)
-        return any(path.startswith("/dev/shm") and _as_folder(real).startswith(_as_folder(path)) for path in grants)
+        return any(path.startswith("/dev/shm") and is_inside(real, path) for path in grants)
 
     def _can_pass(self, place: str) -> bool:
         """Whether a link or folder that a path only goes through is visible from inside the sandbox."""
@@ -109,18 +106,20 @@ class Sandbox:
         # Where the root itself is denied, Codex's sandbox holds the granted places but not the links to them.
         given = () if Rule(os.sep, Right.DENY) in self._rules else self._given or ()
         spelt = [self._spelt_cwd, *(rule.path for rule in given if rule.right != Right.DENY)]
-        leads_to_a_grant = any(_as_folder(path).startswith(_as_folder(place)) for path in spelt)
+        leads_to_a_grant = any(is_inside(path, place) for path in spelt)
         return leads_to_a_grant and not _is_masked(place, self._rules)
 
     @cached_property
     def _rules(self) -> list[Rule]:
         """The rules by real path. The model can re-point a link in a writable folder, so no grant follows one."""
         given = [(rule, os.path.realpath(rule.path)) for rule in self._given or ()]
-        writable = tuple(_as_folder(real) for rule, real in given if rule.right == Right.WRITE)
+        writable = [real for rule, real in given if rule.right == Right.WRITE]
         firm: list[Rule] = []
         movable: list[Rule] = []
         for rule, real in given:
-            can_move = real not in (rule.path, self.cwd) and any(p.startswith(writable) for p in _detours(rule.path))
+            can_move = real not in (rule.path, self.cwd) and any(
+                is_inside(link, folder) and link != folder for link in _detours(rule.path) for folder in writable
+            )
             (movable if can_move and rule.right != Right.DENY else firm).append(Rule(real, rule.right))
         # Such a link may still take a right away.
         rules = firm + [r for r in movable if r.right == Right.READ and Right.WRITE in _rights(firm, r.path)]
@@ -144,20 +143,20 @@ class Sandbox:
 
 def _is_masked(real: str, rules: list[Rule]) -> bool:
     """Whether `real` lies in a denied folder, with no writable one in between."""
-    above = [rule for rule in rules if rule.right != Right.READ and _as_folder(real).startswith(_as_folder(rule.path))]
+    above = [rule for rule in rules if rule.right != Right.READ and is_inside(real, rule.path)]
     nearest = max(above, key=lambda rule: (len(rule.path), rule.right), default=None)
     return nearest is not None and nearest.right == Right.DENY and nearest.path != os.path.dirname(nearest.path)
 
 
 def _rights(rules: list[Rule], real: str) -> set[Right]:
     """The winning right for the path as spelt, and as a case-insensitive disk would take it."""
-    exact, loose = _as_folder(real), folded(real).rstrip("/") + "/"
+    loose = folded(real).rstrip("/") + "/"
     by_exact = by_loose = (-1, Right.DENY)
     for path, right in rules:
         prefix = folded(path).rstrip("/") + "/"
         if loose.startswith(prefix):
             by_loose = max(by_loose, (prefix.count("/"), right))
-            if exact.startswith(_as_folder(path)):
+            if is_inside(real, path):
                 by_exact = max(by_exact, (prefix.count("/"), right))
     return {by_exact[1], by_loose[1]}
 

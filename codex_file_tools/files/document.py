@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import re
 import unicodedata
@@ -52,6 +53,11 @@ class Document:
     @classmethod
     def load(cls, data: bytes, name: str, encodings: Sequence[str] = ()) -> Document:
         return cls(data, detect(data, name, encodings), name)
+
+    @classmethod
+    def from_utf8(cls, data: bytes, name: str) -> Document:
+        """For content whose encoding is known, so that nothing is guessed."""
+        return cls(data, Encoding(bom=codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""), name)
 
     @cached_property
     def digest(self) -> bytes:

@@ -28,7 +28,6 @@ class Batch:
         self.marks = bytearray(sight.marks)
         self._settings = settings
         self._unread = not sight.read
-        self._only_shown_lines = sight.changed or sight.stale
         # For each applied edit: the lines that each replacement covered, and how many took their place.
         self._history: list[list[tuple[range, int]]] = []
         self._needed: dict[int, int] = {}  # line of the original, column of interest
@@ -91,7 +90,7 @@ class Batch:
             yield from (Change(start + part.start, start + part.end, part.new) for part in known[pair])
 
     def _guard(self, changes: list[Change], edit: Edit) -> None:
-        least = GLIMPSED if self._unread or self._only_shown_lines else UNSEEN
+        least = GLIMPSED if self._unread or self.sight.is_suspect else UNSEEN
         for start, end, _ in changes if least or edit.through else ():
             for line in self.document.lines_of(start, end):
                 needs = SEEN if edit.through and self._loses_text(line, start, end, edit) else least
@@ -151,7 +150,7 @@ class Batch:
             raise Refusal(f"Line {huge + 1} is too long to be shown whole, so `through` cannot cut it. Use the shell.")
         if self._unread:
             why = f"{name} has not been read yet"
-        elif self._only_shown_lines:
+        elif self.sight.is_suspect:
             why = f"{name} changed since it was read, and the edit touches lines not shown as they are now"
         else:
             why = "`through` would remove lines that were not shown whole"

@@ -9,7 +9,7 @@ from codex_file_tools.files.blocks import structure
 from codex_file_tools.files.document import Document
 from codex_file_tools.files.ledger import Sight
 from codex_file_tools.files.match import occurrences
-from codex_file_tools.files.nearest import near_names
+from codex_file_tools.files.nearest import names_in, near_names
 from codex_file_tools.files.outline import outline_text
 from codex_file_tools.files.page import STRETCH, Page, byte_size
 
@@ -29,9 +29,9 @@ class Hit(NamedTuple):
 
 
 def miss_note(terms: Sequence[str], where: str, texts: Sequence[str]) -> str:
-    notes = []
+    notes, names = [], names_in(texts) if terms else []
     for term in terms[:10]:
-        near = near_names(term, texts)
+        near = near_names(term, names)
         hint = f" Near names: {', '.join(near)}." if near else " `find` is literal and case-sensitive."
         notes.append(f'[no "{clip(term)}" in {where}.{hint}]')
     return "\n".join(notes)
@@ -48,8 +48,8 @@ class Finder:
         self._stretches: dict[int, list[int]] = {}
         self._notes: list[str] = []
 
-    def choose_definition(self, hit: Hit, budget: Page, *, may_cut: bool = True) -> bool:
-        """Choose the definition around `hit` if it fits; with `may_cut`, the part around it if it never could."""
+    def choose_definition(self, hit: Hit, budget: Page) -> bool:
+        """Choose the definition around `hit` if it fits; or the part around `hit` if it never could."""
         lines = self.document.lines
         if len(lines[hit.line]) > _HUGE_LINE:
             return self.choose_line(hit, budget)
@@ -58,7 +58,7 @@ class Finder:
         block = self._structure.around(hit.line)
         if self._take(block, budget):
             return True
-        if not may_cut or (len(block) <= budget.capacity and self._cost(block) <= budget.settings.page_bytes // 2):
+        if len(block) <= budget.capacity and self._cost(block) <= budget.settings.page_bytes // 2:
             return False
         size = min(budget.settings.first_page_lines, budget.lines_left)
         while size:
@@ -70,9 +70,9 @@ class Finder:
             size //= 2
         return False
 
-    def choose_line(self, hit: Hit, budget: Page, width: int = STRETCH) -> bool:
+    def choose_line(self, hit: Hit, budget: Page) -> bool:
         line = self.document.lines[hit.line]
-        if len(line) <= width or hit.line in self.chosen:
+        if len(line) <= STRETCH or hit.line in self.chosen:
             return self._take(range(hit.line, hit.line + 1), budget)
         columns = self._stretches.get(hit.line, [])
         if any(abs(hit.column - column) < STRETCH // 3 for column in columns):

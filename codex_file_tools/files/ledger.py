@@ -29,8 +29,10 @@ class Sight:
         for line in lines:
             self.marks[line] = max(self.marks[line], mark)
 
-    def lacking(self, lines: range, mark: int) -> list[int]:
-        return [line for line in lines if self.marks[line] < mark]
+    @property
+    def is_suspect(self) -> bool:
+        """Whether an edit must keep to lines that were shown as they are now."""
+        return self.changed or self.stale
 
 
 @dataclass

@@ -98,9 +98,12 @@ def _spelt(text: str, other: str) -> str:
     return f'"{clip(text, 60)}"{names}' if text else "nothing"
 
 
-def near_names(term: str, texts: Iterable[str]) -> list[str]:
-    """Names in `texts` that resemble the words of `term`."""
-    names = sorted({name for text in texts for name in _NAME.findall(text, 0, _NAME_SEARCH_CHARACTERS)})
+def names_in(texts: Iterable[str]) -> list[str]:
+    return sorted({name for text in texts for name in _NAME.findall(text, 0, _NAME_SEARCH_CHARACTERS)})
+
+
+def near_names(term: str, names: list[str]) -> list[str]:
+    """Those of `names` that resemble the words of `term`."""
     words = _NAME.findall(term)
     near: list[str] = []
     for word in ([word for word in words if word not in names] or sorted(words, key=len)[-1:])[:3]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.files.access import Access
+from codex_file_tools.paths import is_inside
 
 SEARCH_SECONDS = 30
 # rg reads UTF-8 and UTF-16. To be found in a legacy file, a text is also spelt in these.
@@ -59,7 +60,7 @@ def _executable(access: Access) -> str:
     for folder in filter(os.path.isabs, os.get_exec_path()):
         if found := shutil.which(os.path.join(folder, "rg.exe" if os.name == "nt" else "rg")):
             real = os.path.realpath(folder)
-            in_workspace = (real + os.sep).startswith(os.path.join(access.cwd, "")) and access.can_write(real)
+            in_workspace = is_inside(real, access.cwd) and access.can_write(real)
             if not in_workspace or os.path.basename(folder) == "codex-path":
                 return found
     raise Refusal(

@@ -11,7 +11,6 @@ from codex_file_tools.files.access import Access
 from codex_file_tools.files.diff import minimal_changes
 from codex_file_tools.files.document import Change, Document, with_newlines
 from codex_file_tools.files.edit import Batch
-from codex_file_tools.files.encoding import Encoding
 from codex_file_tools.files.folders import list_folder, missing_file
 from codex_file_tools.files.ledger import SEEN, Ledger, Sight
 from codex_file_tools.files.match import Edit, without_copied_numbers
@@ -65,12 +64,14 @@ class FileTools:
             try:
                 batch.apply(edits)
             except Refusal:
-                self.ledger.remember(conversation, real, document, _after_refusal(sight))
+                # A refusal shows only a few lines of a changed file, so the rest of it stays suspect.
+                sight.stale = sight.is_suspect
+                self.ledger.remember(conversation, real, document, sight)
                 raise
             if batch.document.data == document.data:
                 return f"No change: {name} already reads that way."
             self._save(target, batch.document)
-            after = Sight(batch.marks, read=True, stale=sight.stale or sight.changed)
+            after = Sight(batch.marks, read=True, stale=sight.is_suspect)
             self.ledger.remember(conversation, real, batch.document, after)
             return batch.summary()
 
@@ -83,8 +84,7 @@ class FileTools:
         ):
             before, notes = self._load(target, real, name), ""
             if before is None or not before.data:
-                data = content.encode()
-                after = Document(data, Encoding(bom=data[:3] if content.startswith("\ufeff") else b""), name)
+                after = Document.from_utf8(content.encode(), name)
             else:
                 _require_all_seen(before, self.ledger.recall(conversation, real, before), Page(self.settings))
                 after, notes = _overwritten(before, content)
@@ -134,14 +134,8 @@ class FileTools:
             )
 
 
-def _after_refusal(sight: Sight) -> Sight:
-    """A refusal shows only a few lines of a changed file, so the rest of it stays suspect."""
-    sight.stale |= sight.changed
-    return sight
-
-
 def _require_all_seen(document: Document, sight: Sight, page: Page) -> None:
-    lacking = [line + 1 for line in sight.lacking(range(len(document.lines)), SEEN)]
+    lacking = [line for line, mark in enumerate(sight.marks, 1) if mark < SEEN]
     if not document.lines or not (lacking or sight.changed):
         return
     if huge := next((line for line in lacking if page.overflows(document.lines[line - 1])), None):

@@ -6,7 +6,8 @@ import json
 import os
 import sys
 
-from codex_file_tools.gate.uses import Use, command_uses, is_inside, within
+from codex_file_tools.gate.uses import Use, command_uses, within
+from codex_file_tools.paths import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

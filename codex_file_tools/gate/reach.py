@@ -7,7 +7,8 @@ import os
 from functools import cached_property
 
 from codex_file_tools import PROTECTED_NAMES
-from codex_file_tools.gate.uses import Use, is_inside
+from codex_file_tools.gate.uses import Use
+from codex_file_tools.paths import is_inside
 
 # The default of max_edit_megabytes. Reading the settings would cost the gate too much time.
 _MAX_EDITABLE_BYTES = 64 << 20

@@ -41,7 +41,7 @@ def plain_reads(pipeline: list[Simple]) -> list[Use]:
 def _arguments(offset: int, limit: int | None) -> dict[str, int]:
     if (offset, limit) == _WHOLE:
         return {}
-    return {"offset": offset} if limit in (None, -offset) or limit is None else {"offset": offset, "limit": limit}
+    return {"offset": offset} if limit is None or limit == -offset else {"offset": offset, "limit": limit}
 
 
 def _narrow(outer: Window, inner: Window) -> Window | None:

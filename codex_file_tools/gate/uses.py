@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from codex_file_tools.paths import is_inside
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -60,10 +62,6 @@ def within(uses: list[Use], cwd: str, project: str) -> list[Use]:
     for use in uses:
         use.path = os.path.normpath(os.path.join(cwd, use.path))
     return uses if all(is_inside(use.path, project) for use in uses) else []
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def _pipeline_uses(pipeline: list[Simple]) -> Iterator[Use]:

@@ -42,7 +42,7 @@ def _typed_text(stage: Simple, words: list[str]) -> str | None:
     if stage.name == "printf" and words and (form := _unescaped(words[0])) is not None:
         slots, values = form.count("%s"), words[1:]
         if form.count("%") == slots and (len(values) % slots == 0 if slots else not values):
-            return "".join(form % tuple(values[n : n + slots]) for n in range(0, len(values) or 0, slots or 1)) or form
+            return "".join(form % tuple(values[n : n + slots]) for n in range(0, len(values), slots or 1)) or form
     return None
 
 
@@ -108,11 +108,13 @@ def _is_regex(pattern: str, extended: bool) -> bool:
 
 def _is_bulk_rewrite(script: str, extended: bool) -> bool:
     """Regex replacement throughout a file, and converting line endings, are beyond our tools."""
+    if "\\r" in script:
+        return True
     found = _substitution(script)
     if found is None:
-        return "\\r" in script
-    sweeps = found[4] or found[2] in ("^", "$") or found[2].endswith(("*$", "+$")) or re.search(r"\\\d", found[3])
-    return "\\r" in script or bool(sweeps and (found[2] in ("^", "$") or _is_regex(found[2], extended)))
+        return False
+    sweeps = found[4] or found[2].endswith(("*$", "+$")) or re.search(r"\\\d", found[3])
+    return found[2] in ("^", "$") or bool(sweeps and _is_regex(found[2], extended))
 
 
 def _literal_substitution(script: str, extended: bool) -> dict[str, object]:

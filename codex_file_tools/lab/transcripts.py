@@ -146,10 +146,10 @@ def _recorded(item: dict[str, Any]) -> Iterator[ToolCall]:
         cwd = url2pathname(urlsplit(cwd).path) if cwd.startswith("file:") else cwd
         yield ToolCall("shell", _command(item["command"]), str(item.get("aggregated_output") or ""), failed, cwd)
     elif kind in ("FileChange", "patch_apply_end"):
-        hunks = {
-            path: re.findall(r"(?m)^@@.*", change.get("unified_diff", "")) for path, change in item["changes"].items()
+        changes = {
+            path: {"hunks": len(re.findall(r"(?m)^@@", change.get("unified_diff", ""))), **change}
+            for path, change in item["changes"].items()
         }
-        changes = {path: {"hunks": len(hunks[path]), **change} for path, change in item["changes"].items()}
         yield ToolCall("patch", changes, failed=failed)
     elif kind in ("McpToolCall", "mcp_tool_call_end"):
         call, result = item.get("invocation", item), item.get("result") or {}

@@ -50,8 +50,8 @@ def wide(job: Job, tree: Path, settings: Settings) -> list[Exchange]:
     spans = list(_windows(job, _WIDE))
     pages = [numbered([line[:-1] for line in change.old[span.start : span.stop]], span.start) for change, span in spans]
     server = _Server(tree, settings)
-    server.exchange([_read(change, span) for change, span in spans])
-    reads = Exchange([_read(change, span) for change, span in spans], pages)
+    # The real reads satisfy the guard; what is paid for is the pages as that server numbered them.
+    reads = server.exchange([_read(change, span) for change, span in spans])._replace(replies=pages)
     return [_search(job, tree), reads, *server.make(job, use_through=False)]
 
 

@@ -77,6 +77,14 @@ def test_a_broken_config_or_a_foreign_entry_is_left_alone(config, content, capsy
     assert config.read_bytes() == content
 
 
+def test_an_entry_that_only_names_a_folder_like_ours_is_not_ours(config):
+    content = b'[mcp_servers.file_tools]\ncommand = "theirs"\nargs = ["/src/codex-file-tools"]\n'
+    config.write_bytes(content)
+    assert run(["install"]) == 1
+    run(["uninstall"])
+    assert config.read_bytes() == content
+
+
 def test_a_dry_run_shows_the_entry_and_writes_nothing(home):
     done = cli("install", "--dry-run", CODEX_HOME=str(home / "new"))
     assert "+required = true" in done.stdout and "will not start without it" in done.stdout

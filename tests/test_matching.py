@@ -77,6 +77,14 @@ def test_a_failed_batch_names_the_edit(session):
     assert text.startswith("Edit 2 of 2 failed, so none was applied") and "earlier edit" in text
 
 
+def test_a_long_batch_reports_the_lines_as_they_end_up(session):
+    session.given("".join(f"row {n}.\n" for n in range(1, 61)))
+    edits = [{"old_string": f"row {n}.", "new_string": f"new {n}\nmore"} for n in range(60, 0, -1)]
+    assert session.call("edit_file", {"path": "f.txt", "edits": edits}).text == (
+        "Edited f.txt: 60 replacements at lines 1, 3, 5, 7, 9, 11, 13, 15 and 52 more, +120 -60"
+    )
+
+
 def test_through_that_is_not_there(session):
     session.given("end\nstart\nbody\nfinish()\n")
     assert "through was not found after old_string" in session.edit("start", "", through="end").text

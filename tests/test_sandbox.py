@@ -128,6 +128,13 @@ def test_no_spelling_or_link_reaches_a_denied_file(guarded, root):
     assert sorted(root.parent.rglob("*")) == before
 
 
+def test_a_long_chain_of_links_does_not_outrun_the_check(guarded, root):
+    (root / "secrets/back").symlink_to("../ok.txt")
+    for n in range(45):
+        (root / f"link{n}").symlink_to(f"link{n + 1}" if n < 44 else "secrets/back")
+    assert guarded.read("link0").failed
+
+
 def test_no_hint_shows_anything_of_a_denied_file(guarded):
     replies = [
         guarded.read("."),

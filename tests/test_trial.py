@@ -16,6 +16,7 @@ from codex_file_tools.codex.config import own_command
 from codex_file_tools.codex.scripted import Call, offered_tools, scripted_model
 from codex_file_tools.gate.hook import REJECTED
 from codex_file_tools.lab.trial.command import schedule
+from codex_file_tools.lab.trial.tasks import PreparedTask, load_tasks
 from support import FIXTURES, cli, commit, git, need_git, put, trust_the_gate
 
 TASK = 'prompt = "--fix `it` $HOME"\ncheck = "sh tests/check.sh"\ntests = ["tests/check.sh"]\n'
@@ -115,6 +116,15 @@ def test_tests_are_restored_before_judging_and_through_no_link(trial, one_codex,
         _, report = trial(task, "--arms", "native")
     assert [one["outcome"] for one in report["runs"]] == ["failed"]
     assert (outside / "check.sh").read_text() == "true\n"
+
+
+def test_a_workspace_that_was_swapped_for_a_link_is_not_judged(one_codex, task, home):
+    need_git()
+    prepared = PreparedTask(load_tasks([str(task)])[0], home / "prepared")
+    put(home, {"outside/project/a.txt": "new\n", "outside/project/tests/check.sh": "mine\n"})
+    (home / "run").symlink_to(home / "outside")
+    assert prepared.judge(one_codex, home / "run/project").status != 0
+    assert (home / "outside/project/tests/check.sh").read_text() == "mine\n"
 
 
 @pytest.mark.parametrize(("status", "kind"), [(401, "login"), (429, "rate-limit"), (500, "provider")])

@@ -61,8 +61,11 @@ def gate_hook(mode: str) -> dict[str, Any]:
 
 
 def is_our_server(entry: Any) -> bool:
-    words = [entry.get("command"), *entry.get("args", ())] if isinstance(entry, dict) else []
-    return any(Path(str(word)).name.removesuffix(".exe") in (COMMAND, _MODULE) for word in words)
+    """Started directly, or by name through `python -m`, uvx and the like. A path among the arguments proves nothing."""
+    if not isinstance(entry, dict):
+        return False
+    program = Path(str(entry.get("command"))).name.removesuffix(".exe")
+    return any(word in (COMMAND, _MODULE) for word in (program, *entry.get("args", ())))
 
 
 def gate_mode(command: Any) -> str | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import errno
 import os
 import re
 import stat
@@ -165,7 +166,7 @@ def _detours(path: str) -> Iterator[str]:
     """Each link that `path` goes through, and each folder that it leaves by `..`."""
     drive, rest = os.path.splitdrive(path)
     here, pending, links = drive + os.sep, rest.replace(os.altsep or os.sep, os.sep).split(os.sep)[::-1], 0
-    while pending and links < _MAX_LINKS:
+    while pending:
         name = pending.pop()
         if name == "..":
             yield here
@@ -177,6 +178,8 @@ def _detours(path: str) -> Iterator[str]:
                 continue
             yield place
             links += 1
+            if links > _MAX_LINKS:
+                raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
             drive, rest = os.path.splitdrive(os.readlink(place).removeprefix("\\\\?\\"))
             here = drive + os.sep if rest.startswith(os.sep) else here
             pending += rest.split(os.sep)[::-1]

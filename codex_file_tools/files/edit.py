@@ -1,6 +1,8 @@
 """A batch of edits on one document: all or none, and only over what the guard allows."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NoReturn
 
 from codex_file_tools.errors import Refusal, clip, listed
@@ -128,8 +130,9 @@ class Batch:
                     self._diff += [clip(f"+{line}", 160) for line in after[gap.new_start : gap.new_end][:_DIFF_LINES]]
         self.marks = marks + self.marks[done:]
         self._history.append(step)
-        moved = [line + sum(size - len(old) for old, size in step if old.stop <= line) for line in self._places[:50]]
-        self._places = moved + self._places[50:] + places
+        stops = [old.stop for old, _ in step]
+        shifts = list(accumulate((size - len(old) for old, size in step), initial=0))
+        self._places = [line + shifts[bisect_right(stops, line)] for line in self._places] + places
         self._replacements += len(changes)
 
     def _origin(self, line: int) -> int:

@@ -82,6 +82,9 @@ class PreparedTask:
 
     def judge(self, codex: Codex, workspace: Path) -> Finished:
         """Restore the test files, then run the check. It runs the model's code, so it stays in the sandbox."""
+        # A run may write to the temporary folder, and so could put a link in the place of its workspace's parent.
+        if workspace.resolve() != workspace or not workspace.is_dir():
+            return Finished(1, "", "The workspace was moved or replaced.", 0)
         task = self.task
         hidden = task.folder / task.hidden
         sources = {name: self._tests_from / name for name in task.tests}

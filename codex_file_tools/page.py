@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from codex_file_tools.guard import SEEN, SEEN_IN_PART, Knowledge
+from codex_file_tools.seen.guard import SEEN, SEEN_IN_PART, Knowledge
 from codex_file_tools.settings import Settings
 
 # A line's number as a reply shows it: 12|

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from codex_file_tools.caller import Caller, FileChange
 from codex_file_tools.disk.failures import NAME_WIDTH, explained
 from codex_file_tools.disk.save import Target, locked
 from codex_file_tools.disk.typed_path import locate, locate_for_creation
@@ -11,11 +10,12 @@ from codex_file_tools.edit.request import Correction, Edit, Write
 from codex_file_tools.edit.retry import RefusedBatches
 from codex_file_tools.edit.whole_file import written
 from codex_file_tools.errors import Refusal
-from codex_file_tools.guard import Guard, check_overwrite
 from codex_file_tools.page import Page
 from codex_file_tools.read import reader
-from codex_file_tools.read.missing import Missing
+from codex_file_tools.read.files.missing import Missing
 from codex_file_tools.read.query import Query
+from codex_file_tools.seen.caller import Caller, FileChange
+from codex_file_tools.seen.guard import Guard, check_overwrite
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import clip

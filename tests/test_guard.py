@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_file_tools.caller import Caller
-from codex_file_tools.guard import Guard
+from codex_file_tools.seen.caller import Caller
+from codex_file_tools.seen.guard import Guard
 from codex_file_tools.text.document import Document
 from support import Session, put
 

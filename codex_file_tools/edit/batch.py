@@ -12,7 +12,7 @@ from codex_file_tools.edit.report import Report
 from codex_file_tools.edit.request import Edit
 from codex_file_tools.edit.syntax_check import syntax_note
 from codex_file_tools.errors import Refusal
-from codex_file_tools.guard import EditCheck, Knowledge, Lacking
+from codex_file_tools.seen.guard import EditCheck, Knowledge, Lacking
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.diff import minimal_changes
 from codex_file_tools.text.document import Change, Document

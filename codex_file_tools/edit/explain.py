@@ -7,8 +7,8 @@ from codex_file_tools.edit.nearest import Nearest, differences, nearest_text
 from codex_file_tools.edit.problems import NoMatch, SeveralMatches, Unclear
 from codex_file_tools.edit.request import Edit
 from codex_file_tools.errors import Refusal
-from codex_file_tools.guard import Knowledge, Lacking
 from codex_file_tools.page import STRETCH, Page
+from codex_file_tools.seen.guard import Knowledge, Lacking
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.document import Document
 from codex_file_tools.text.line_changes import LineHistory

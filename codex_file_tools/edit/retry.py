@@ -4,9 +4,9 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.edit.request import Correction, Edit
 from codex_file_tools.errors import Refusal
+from codex_file_tools.seen.caller import Caller
 
 _MAX_KEPT = 20
 # Shorter edits cost less to type again than the hint does to read.

@@ -6,22 +6,22 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.disk.failures import explained
 from codex_file_tools.errors import Refusal
-from codex_file_tools.guard import Guard
 from codex_file_tools.page import Page, fitted, size_of
 from codex_file_tools.read import tuning
-from codex_file_tools.read.hits import SearchedFile
-from codex_file_tools.read.large_file import LargeFile
-from codex_file_tools.read.listing import list_folder, list_matches, shown_name
-from codex_file_tools.read.paging import show_large_page, show_page
+from codex_file_tools.read.files.listing import list_folder, list_matches, shown_name
+from codex_file_tools.read.files.places import File, Folder, places_of
+from codex_file_tools.read.files.secret_files import holds_secrets
+from codex_file_tools.read.pages.large_file import LargeFile
+from codex_file_tools.read.pages.paging import show_large_page, show_page
 from codex_file_tools.read.patterns import Pattern, patterns_of
-from codex_file_tools.read.places import File, Folder, places_of
 from codex_file_tools.read.query import Query
-from codex_file_tools.read.scope import Scope
-from codex_file_tools.read.search import Search
-from codex_file_tools.read.secret_files import holds_secrets
+from codex_file_tools.read.search.hits import SearchedFile
+from codex_file_tools.read.search.reply import Search
+from codex_file_tools.read.search.scope import Scope
+from codex_file_tools.seen.caller import Caller
+from codex_file_tools.seen.guard import Guard
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import clip, listed

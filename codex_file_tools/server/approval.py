@@ -4,10 +4,10 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from codex_file_tools.caller import FileChange
 from codex_file_tools.codex.origin import Origin
 from codex_file_tools.codex.transcript import Turn
 from codex_file_tools.errors import Refusal
+from codex_file_tools.seen.caller import FileChange
 from codex_file_tools.server.diff_view import plain_diff
 
 # Codex declines by itself where it may not ask, and that looks the same from here.

@@ -5,11 +5,11 @@ import threading
 import time
 from collections import OrderedDict
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.codex.origin import Origin
 from codex_file_tools.codex.transcript import Transcript, Turn, find_transcript
-from codex_file_tools.guard import Guard
-from codex_file_tools.server.delivery import Delivery, SentReply
+from codex_file_tools.seen.caller import Caller
+from codex_file_tools.seen.delivery import Delivery, SentReply
+from codex_file_tools.seen.guard import Guard
 from codex_file_tools.server.journal import FileJournal
 from codex_file_tools.server.output_limit import output_limit
 

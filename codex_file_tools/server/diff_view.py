@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from codex_file_tools.caller import FileChange
 from codex_file_tools.paths import is_inside
+from codex_file_tools.seen.caller import FileChange
 from codex_file_tools.server.diff_rows import ADDED, REMOVED, SKIPPED, Row, diff_rows
 from codex_file_tools.wording import plural
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from codex_file_tools.caller import Caller, FileChange
 from codex_file_tools.codex.hooks import patch_hooks
 from codex_file_tools.codex.origin import Origin, origin_of
 from codex_file_tools.codex.profile import sandbox_of
 from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.errors import Refusal
+from codex_file_tools.seen.caller import Caller, FileChange
 from codex_file_tools.server import approval
 from codex_file_tools.server.arguments import edit_arguments, read_arguments, write_arguments
 from codex_file_tools.server.call import Call, Outcome, Reply

@@ -19,9 +19,9 @@ from typing import NamedTuple
 import platformdirs
 
 from codex_file_tools import COMMAND
-from codex_file_tools.caller import Recollection
 from codex_file_tools.codex.transcript import Transcript
 from codex_file_tools.disk.opening import OPEN_FLAGS
+from codex_file_tools.seen.caller import Recollection
 from codex_file_tools.text.document import Document
 
 MAX_BYTES = 256 << 10

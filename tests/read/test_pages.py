@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.codex.sandbox import Sandbox
-from codex_file_tools.read import large_file
+from codex_file_tools.read.pages import large_file
 from codex_file_tools.read.query import Query
+from codex_file_tools.seen.caller import Caller
 from codex_file_tools.settings import Settings
 from codex_file_tools.tools import FileTools
 from support import Session, put

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codex_file_tools.caller import FileChange
+from codex_file_tools.seen.caller import FileChange
 from codex_file_tools.server.diff_rows import ADDED, KEPT, REMOVED, diff_rows
 from codex_file_tools.server.diff_view import coloured_diff, plain_diff
 from codex_file_tools.text.document import Document

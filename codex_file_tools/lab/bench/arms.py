@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.rpc import workspace_meta
@@ -16,6 +15,7 @@ from codex_file_tools.lab.bench.history import Job, ripgrep
 from codex_file_tools.lab.bench.reads import WINDOW, numbered
 from codex_file_tools.lab.bench.tokens import Exchange
 from codex_file_tools.lab.changes import FileChange, patch_of, patched
+from codex_file_tools.seen.caller import Caller
 from codex_file_tools.server.dispatch import Dispatcher
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.document import Document

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.lab.bench.history import plain_text
 from codex_file_tools.lab.bench.tokens import Count
 from codex_file_tools.lab.git import git
 from codex_file_tools.lab.table import quotient
 from codex_file_tools.read.query import Query
+from codex_file_tools.seen.caller import Caller
 from codex_file_tools.settings import Settings
 from codex_file_tools.syntax import Kind, structure
 from codex_file_tools.text.document import Document

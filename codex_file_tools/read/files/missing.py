@@ -7,9 +7,10 @@ from rapidfuzz import fuzz, process
 
 from codex_file_tools.disk.access import Access
 from codex_file_tools.errors import Refusal
-from codex_file_tools.read import ripgrep, tuning
-from codex_file_tools.read.listing import readable_entries, shown_name
-from codex_file_tools.read.secret_files import holds_secrets
+from codex_file_tools.read import tuning
+from codex_file_tools.read.files import ripgrep
+from codex_file_tools.read.files.listing import readable_entries, shown_name
+from codex_file_tools.read.files.secret_files import holds_secrets
 from codex_file_tools.wording import clip, listed
 
 # Projects give one and the same file any of these names, so models guess.

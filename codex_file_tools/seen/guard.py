@@ -20,11 +20,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from codex_file_tools.caller import Caller
 from codex_file_tools.errors import Refusal
+from codex_file_tools.seen.caller import Caller
+from codex_file_tools.seen.printed import printed_lines, readings
 from codex_file_tools.text.document import Document
 from codex_file_tools.text.line_changes import LineChange
-from codex_file_tools.text.printed import printed_lines, readings
 from codex_file_tools.wording import line_list, plural
 
 # Each line has one of these marks. A line is SENT while its reply is on the way to the model.

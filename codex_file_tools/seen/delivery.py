@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codex_file_tools.caller import Caller
-from codex_file_tools.guard import Guard
-from codex_file_tools.text.printed import readings
+from codex_file_tools.seen.caller import Caller
+from codex_file_tools.seen.guard import Guard
+from codex_file_tools.seen.printed import readings
 
 _MAX_WAITING = 1_000
 

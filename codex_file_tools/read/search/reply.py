@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
-from codex_file_tools.guard import Knowledge
 from codex_file_tools.page import Page, fitted, shortened, size_of
 from codex_file_tools.read import patterns as readings
-from codex_file_tools.read.choosing import Chooser, Wanted
-from codex_file_tools.read.excerpts import Excerpts
-from codex_file_tools.read.hits import Hit, Role, SearchedFile
-from codex_file_tools.read.near_names import halves_of, names_in, near_names
 from codex_file_tools.read.patterns import Pattern
 from codex_file_tools.read.query import Query
-from codex_file_tools.read.scope import Result, Scope
+from codex_file_tools.read.search.choosing import Chooser, Wanted
+from codex_file_tools.read.search.excerpts import Excerpts
+from codex_file_tools.read.search.hits import Hit, Role, SearchedFile
+from codex_file_tools.read.search.near_names import halves_of, names_in, near_names
+from codex_file_tools.read.search.scope import Result, Scope
+from codex_file_tools.seen.guard import Knowledge
 from codex_file_tools.syntax import Kind
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import clip, line_list, listed, plural

@@ -18,13 +18,13 @@ from typing import TypeVar
 
 from codex_file_tools.page import Page, size_of
 from codex_file_tools.read import tuning
-from codex_file_tools.read.excerpts import Excerpts
-from codex_file_tools.read.hits import Hit, Role, SearchedFile
-from codex_file_tools.read.outline import outline_text
+from codex_file_tools.read.pages.outline import outline_text
 from codex_file_tools.read.query import Query
-from codex_file_tools.read.scope import Result
-from codex_file_tools.read.surroundings import container_line, header_line, neighbours, surroundings
-from codex_file_tools.read.wrappers import functions_wrapped_by
+from codex_file_tools.read.search.excerpts import Excerpts
+from codex_file_tools.read.search.hits import Hit, Role, SearchedFile
+from codex_file_tools.read.search.scope import Result
+from codex_file_tools.read.search.surroundings import container_line, header_line, neighbours, surroundings
+from codex_file_tools.read.search.wrappers import functions_wrapped_by
 from codex_file_tools.syntax import Block
 from codex_file_tools.wording import line_range
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from codex_file_tools.guard import Knowledge
 from codex_file_tools.page import Page, clipped, size_of
 from codex_file_tools.read import tuning
-from codex_file_tools.read.folding import folded
-from codex_file_tools.read.large_file import LargeFile
-from codex_file_tools.read.listing import heading
-from codex_file_tools.read.outline import outline_text
+from codex_file_tools.read.files.listing import heading
+from codex_file_tools.read.pages.folding import folded
+from codex_file_tools.read.pages.large_file import LargeFile
+from codex_file_tools.read.pages.outline import outline_text
 from codex_file_tools.read.query import Query
+from codex_file_tools.seen.guard import Knowledge
 from codex_file_tools.syntax import structure
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import line_range

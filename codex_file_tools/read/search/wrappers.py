@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codex_file_tools.read import tuning
-from codex_file_tools.read.hits import SearchedFile
+from codex_file_tools.read.search.hits import SearchedFile
 from codex_file_tools.syntax import Kind
 
 # total( and self.total( and this.total(, but not cart.total(, which is likely to be another class's.

@@ -14,11 +14,12 @@ from codex_file_tools.disk.opening import open_file
 from codex_file_tools.disk.save import locked
 from codex_file_tools.disk.typed_path import exists, locate
 from codex_file_tools.errors import Refusal
-from codex_file_tools.read import ripgrep, tuning
-from codex_file_tools.read.globs import Glob, has_wildcards, spelt_out
-from codex_file_tools.read.listing import names_below, shown_name
-from codex_file_tools.read.missing import Missing
-from codex_file_tools.read.ripgrep import Tree
+from codex_file_tools.read import tuning
+from codex_file_tools.read.files import ripgrep
+from codex_file_tools.read.files.globs import Glob, has_wildcards, spelt_out
+from codex_file_tools.read.files.listing import names_below, shown_name
+from codex_file_tools.read.files.missing import Missing
+from codex_file_tools.read.files.ripgrep import Tree
 from codex_file_tools.wording import clip
 
 # Files under /sys and the like report a size of 0, so the read has its own bound.

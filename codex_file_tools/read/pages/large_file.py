@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 from codex_file_tools.page import STRETCH, Page, clipped
 from codex_file_tools.read import tuning
-from codex_file_tools.read.listing import heading
+from codex_file_tools.read.files.listing import heading
 from codex_file_tools.read.patterns import Pattern
 from codex_file_tools.read.query import Query
 from codex_file_tools.text.encoding import detect

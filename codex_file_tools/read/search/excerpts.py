@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from codex_file_tools.guard import Knowledge
 from codex_file_tools.page import STRETCH, Page, clipped, size_of
 from codex_file_tools.read import tuning
-from codex_file_tools.read.folding import folded
-from codex_file_tools.read.hits import Hit, SearchedFile
-from codex_file_tools.read.listing import heading
+from codex_file_tools.read.files.listing import heading
+from codex_file_tools.read.pages.folding import folded
+from codex_file_tools.read.search.hits import Hit, SearchedFile
+from codex_file_tools.seen.guard import Knowledge
 
 # Stands where lines are skipped, unless the numbers show that anyway.
 _GAP = "…"

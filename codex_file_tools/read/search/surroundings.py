@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from codex_file_tools.read import tuning
-from codex_file_tools.read.hits import Hit, Role
+from codex_file_tools.read.search.hits import Hit, Role
 from codex_file_tools.read.tuning import Width
 
 # Decorators and a leading comment stand above a definition's name, for up to so many lines.

@@ -9,14 +9,15 @@ from itertools import chain, zip_longest
 from codex_file_tools.disk.access import Access
 from codex_file_tools.disk.opening import open_file
 from codex_file_tools.errors import Refusal
-from codex_file_tools.read import ripgrep, tuning
+from codex_file_tools.read import tuning
 from codex_file_tools.read.dialect import Regex
-from codex_file_tools.read.globs import FileFilter
-from codex_file_tools.read.hits import Hit, Role, SearchedFile, hits_in
-from codex_file_tools.read.listing import names_below, shown_name
+from codex_file_tools.read.files import ripgrep
+from codex_file_tools.read.files.globs import FileFilter
+from codex_file_tools.read.files.listing import names_below, shown_name
+from codex_file_tools.read.files.places import File, Folder
+from codex_file_tools.read.files.secret_files import holds_secrets
 from codex_file_tools.read.patterns import Pattern, likely_definition
-from codex_file_tools.read.places import File, Folder
-from codex_file_tools.read.secret_files import holds_secrets
+from codex_file_tools.read.search.hits import Hit, Role, SearchedFile, hits_in
 from codex_file_tools.text.document import Document
 
 _FILES_FOR_NEAR_NAMES = 100

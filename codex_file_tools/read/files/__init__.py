@@ -1,0 +1,1 @@
+"""Which files the paths of a call stand for."""

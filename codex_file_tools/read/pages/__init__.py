@@ -1,0 +1,1 @@
+"""A read without a search: some lines of one file."""

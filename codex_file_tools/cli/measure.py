@@ -5,21 +5,19 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from codex_file_tools.cli.options import POSITIVE, AsJson, Weights, WeightsWithWrites
+from codex_file_tools.cli.options import POSITIVE, AsJson, WeightsWithWrites
 
 
 def bench(
     repository: Annotated[Path, Parameter(help="A git repository.")] = Path(),
     /,
     *,
-    commits: Annotated[int, POSITIVE, Parameter(help="How many commits to replay.")] = 100,
-    weights: Weights = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure token costs on a git repository, with no model."""
+    """Measure the tokens of a read on a git repository, with no model."""
     from codex_file_tools.lab.bench.command import bench
 
-    bench(repository, commits, weights, as_json)
+    bench(repository, as_json)
 
 
 def stats(

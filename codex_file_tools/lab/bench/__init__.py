@@ -1,1 +1,1 @@
-"""`bench`: what the tools allow, in tokens, with no model."""
+"""`bench`: what a read costs in tokens, with no model."""

@@ -6,20 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from codex_file_tools.codex.sandbox import Sandbox
-from codex_file_tools.lab.bench.history import plain_text
+from codex_file_tools.errors import Refusal
+from codex_file_tools.harness.rpc import workspace_meta
 from codex_file_tools.lab.bench.tokens import Count
 from codex_file_tools.lab.git import git
 from codex_file_tools.lab.table import quotient
-from codex_file_tools.read.query import Query
-from codex_file_tools.seen.caller import Caller
+from codex_file_tools.server.dispatch import Dispatcher
 from codex_file_tools.settings import Settings
 from codex_file_tools.syntax import Kind, structure
 from codex_file_tools.text.document import Document
-from codex_file_tools.tools import FileTools
 
 WINDOW = 60
 _MAX_FILES = 200
+_MAX_FILE_BYTES = 500_000
 _FUNCTIONS_PER_FILE = 5
 _SOURCE = {
     *(".py", ".go", ".ts", ".tsx", ".js", ".jsx", ".rs", ".java", ".cs", ".c", ".h", ".cc", ".cpp", ".hpp"),
@@ -48,10 +47,15 @@ def numbered(lines: Sequence[str], first: int = 0) -> str:
 
 def measure_reads(tree: Path, settings: Settings, count: Count) -> Reads:
     names = [name for name in sorted(git(tree, "ls-files", "-z").split("\0")) if Path(name).suffix in _SOURCE]
-    texts = {
-        name: text for name in _spread(names, _MAX_FILES * 5) if (text := plain_text(tree / name, any_ending=True))
-    }
-    tools, caller = FileTools(settings), Caller(Sandbox(str(tree), None))
+    texts = {name: _text(tree / name) for name in _spread(names, _MAX_FILES * 5)}
+    dispatcher = Dispatcher(settings, [])
+
+    def our_read(**arguments: object) -> int:
+        reply = dispatcher.call("read_file", arguments, workspace_meta(tree))
+        if reply.failed:
+            raise Refusal(f"read_file refused {arguments['path']}: {reply.text}")
+        return count(reply.text)
+
     per_file, per_function, functions = Counter[str](), Counter[str](), 0
     chosen = _spread([name for name, text in texts.items() if text.count("\n") > WINDOW], _MAX_FILES)
     for name in chosen:
@@ -64,7 +68,7 @@ def measure_reads(tree: Path, settings: Settings, count: Count) -> Reads:
             whole_numbered=count(numbered(lines)),
             window_plain=count(plain(window)),
             window_numbered=count(numbered(window, first)),
-            our_page=count(tools.read(caller, Query(name, first + 1, WINDOW))),
+            our_page=our_read(path=name, offset=first + 1, limit=WINDOW),
         )
         headers = [(index, code.header(index)) for index, _, _ in code.outline(range(len(lines)))]
         of_functions = [(index, header) for index, header in headers if header and header.kind is not Kind.CONTAINER]
@@ -76,7 +80,7 @@ def measure_reads(tree: Path, settings: Settings, count: Count) -> Reads:
             functions += 1
             per_function.update(
                 window_from_function=count(plain(lines[index : index + WINDOW])),
-                our_find=count(tools.read(caller, Query(name, find=[term]))),
+                our_find=our_read(path=name, find=term),
             )
     means = {way: total / len(chosen) for way, total in per_file.items()}
     means |= {way: total / functions for way, total in per_function.items()}
@@ -87,6 +91,14 @@ def measure_reads(tree: Path, settings: Settings, count: Count) -> Reads:
         page_against_sed=quotient(per_file["our_page"], per_file["window_plain"]),
         find_against_sed=quotient(per_function["our_find"], per_function["window_from_function"]),
     )
+
+
+def _text(path: Path) -> str:
+    """Empty unless the file is UTF-8, which sed would show as we do."""
+    if path.is_symlink() or not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
+        return ""
+    text = path.read_bytes().decode(errors="replace")
+    return "" if "\0" in text or "\ufffd" in text else text
 
 
 def _spread(items: list[T], most: int) -> list[T]:

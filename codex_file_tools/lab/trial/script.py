@@ -9,16 +9,13 @@ from pathlib import Path
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.scripted import Call, Item, Turn
-from codex_file_tools.lab.bench.history import plain_text
-from codex_file_tools.lab.changes import FileChange, patch_of
 from codex_file_tools.lab.trial.arms import Arm, ScriptedCall
+from codex_file_tools.lab.trial.changes import FileChange, patch_of
 from codex_file_tools.lab.trial.prepared import PreparedTask
 from codex_file_tools.text.document import Document
 
 SCRIPTED_REASON = "I am a script, and chose nothing."
-_LINES_AROUND_A_HUNK = 5
 _LINES_IN_A_READ = 200
-_PATCH_CONTEXT = 3
 
 
 class _OtherServersCall(Call):
@@ -54,13 +51,13 @@ def scripted_turns(prepared: PreparedTask, arm: Arm, server_calls: Sequence[Scri
         if change and arm.runs_our_server and arm.edits == "on":
             reads += _reads(change, arm)
             edits.append(Call(*change.as_tool_call()))
-        elif change and plain_text(new) and (not old.exists() or plain_text(old)):
+        elif change and _is_patchable(new) and (not old.exists() or _is_patchable(old)):
             reads += _reads(change, arm)
             patches.append(change)
         else:
             by_shell.append(_python_write(name, new))
     if patches:
-        edits.append(Call("apply_patch", patch_of(patches, _PATCH_CONTEXT)))
+        edits.append(Call("apply_patch", patch_of(patches)))
 
     # In a gate's arm the script first tries the shell, so that the gate has something to do.
     first_turn = []
@@ -79,14 +76,17 @@ def _change(name: str, old: Path, new: Path) -> FileChange | None:
     return change if change.before != change.after else None
 
 
+def _is_patchable(path: Path) -> bool:
+    """Whether apply_patch writes the file back byte for byte: UTF-8 with no BOM, LF, and a final newline."""
+    text = path.read_bytes().decode(errors="replace")
+    return text.endswith("\n") and not re.search("[\r\0\ufeff\ufffd]", text)
+
+
 def _reads(change: FileChange, arm: Arm) -> list[Call]:
-    """They cover each hunk and a little around it."""
     calls = []
     for hunk in change.hunks:
-        start = max(0, hunk.old_start - _LINES_AROUND_A_HUNK)
-        stop = min(hunk.old_end + _LINES_AROUND_A_HUNK, len(change.old))
-        for first in range(start + 1, stop + 1, _LINES_IN_A_READ):
-            last = min(first + _LINES_IN_A_READ - 1, stop)
+        for first in hunk.numbers[::_LINES_IN_A_READ]:
+            last = min(first + _LINES_IN_A_READ - 1, hunk.numbers[-1])
             if arm.runs_our_server:
                 calls.append(Call("read_file", {"path": change.path, "offset": first, "limit": last - first + 1}))
             else:

@@ -1,6 +1,6 @@
-"""The user's own hooks on `apply_patch`. They do not fire for our edits, so where they exist, edits go back to it.
+"""The user's own hooks on the shell and on `apply_patch`. They do not judge our calls, even where they fire for them.
 
-This reads Codex's files and starts no process. In doubt it counts a hook: the price is only that Codex edits natively.
+This reads Codex's files and starts no process. In doubt it counts a hook: the price is only that Codex works natively.
 """
 
 import re
@@ -14,11 +14,12 @@ from codex_file_tools.codex.layers import Layer, Plugin, read_layer, table_at
 
 # Each event as a config spells it, and as it appears in the key of a hook's state.
 EVENTS = {"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
-# Codex tries a matcher on each of these names.
-_PATCH_NAMES = ("apply_patch", "Edit", "Write")
+# The names of each native tool, on which Codex tries a matcher.
+PATCH = ("apply_patch", "Edit", "Write")
+SHELL = ("Bash",)
 
 
-class PatchHook(NamedTuple):
+class Hook(NamedTuple):
     """`event` and `action` are empty for a file that could not be read, and so may hold any hook."""
 
     source: Path
@@ -38,8 +39,15 @@ class _HookFile(NamedTuple):
     state_prefixes: Sequence[str] = ()
 
 
-def patch_hooks(home: Path, project: Path) -> list[PatchHook]:
-    """The hooks that run before or after `apply_patch`, for a session in the folder `project`.
+PatchHook = Hook
+
+
+def patch_hooks(home: Path, project: Path) -> list[Hook]:
+    return hooks_on(PATCH, home, project)
+
+
+def hooks_on(tool: Sequence[str], home: Path, project: Path) -> list[Hook]:
+    """The hooks that run before or after `tool`, for a session in the folder `project`.
 
     Ours and disabled ones are left out. One that is not trusted yet counts, since trust can come at any moment.
     """
@@ -70,12 +78,12 @@ def patch_hooks(home: Path, project: Path) -> list[PatchHook]:
     found = []
     for file in files:
         try:
-            for hook, keys in _hooks_on_patches(file):
+            for hook, keys in _hooks_in(file, tool):
                 if not any(is_off("hooks", "state", key, "enabled") for key in keys):
                     found.append(hook)
         except (AttributeError, TypeError, ValueError):
             # The file is not in the shape that we know, which a later Codex may understand.
-            found.append(PatchHook(file.layer.path))
+            found.append(Hook(file.layer.path))
     return found
 
 
@@ -103,29 +111,29 @@ def _plugin_files(plugin: Plugin) -> list[_HookFile]:
     return files
 
 
-def _hooks_on_patches(file: _HookFile) -> Iterator[tuple[PatchHook, list[str]]]:
+def _hooks_in(file: _HookFile, tool: Sequence[str]) -> Iterator[tuple[Hook, list[str]]]:
     """Each hook, with the keys that its state may have."""
     if not file.layer.is_readable:
         raise ValueError(file.layer.path)
     for event in EVENTS:
         for group_index, group in enumerate(file.layer.table.get("hooks", {}).get(event, [])):
             for position, hook in enumerate(group.get("hooks", [])):
-                if not is_our_hook(hook) and _matches_patch(group.get("matcher")):
+                if not is_our_hook(hook) and _matches(group.get("matcher"), tool):
                     action = str(hook.get("command") or hook.get("type"))
                     keys = [state_key(prefix, event, group_index, position) for prefix in file.state_prefixes]
-                    yield PatchHook(file.layer.path, event, action), keys
+                    yield Hook(file.layer.path, event, action), keys
 
 
-def _matches_patch(matcher: Any) -> bool:
+def _matches(matcher: Any, tool: Sequence[str]) -> bool:
     if matcher in (None, "", "*"):
         return True
     # Plain names, as in `Edit|Write`, must match whole. Anything else is a regex that may match a part.
     if re.fullmatch(r"[A-Za-z0-9_|]+", matcher):
-        return any(name in _PATCH_NAMES for name in matcher.split("|"))
+        return any(name in tool for name in matcher.split("|"))
     # Unlike `re`, this knows the classes of Codex's regexes, such as \p{L} and [[:alpha:]].
     import regex
 
     try:
-        return any(regex.search(matcher, name, timeout=0.1) for name in _PATCH_NAMES)
+        return any(regex.search(matcher, name, timeout=0.1) for name in tool)
     except (regex.error, TimeoutError, RecursionError):
         return True

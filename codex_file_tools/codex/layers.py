@@ -31,20 +31,24 @@ class Plugin(NamedTuple):
 def read_layer(path: Path) -> Layer:
     """A missing file is an empty layer."""
     try:
-        # Opening a named pipe would block.
-        if not path.is_file():
-            return Layer(path, {})
-        if path.stat().st_size > _LARGEST_FILE:
-            return Layer(path, {}, is_readable=False)
-        table = _parsed(path.read_bytes(), path.suffix)
+        table = _parsed(read_bytes(path), path.suffix)
     except (OSError, ValueError, RecursionError):
         return Layer(path, {}, is_readable=False)
     return Layer(path, table) if isinstance(table, dict) else Layer(path, {}, is_readable=False)
 
 
+def read_bytes(path: Path) -> bytes:
+    """Empty for a missing file, and for a named pipe, which would block when it is opened."""
+    if not path.is_file():
+        return b""
+    if path.stat().st_size > _LARGEST_FILE:
+        raise ValueError(f"{path} is too large")
+    return path.read_bytes()
+
+
 @functools.lru_cache(maxsize=32)
 def _parsed(content: bytes, suffix: str) -> Any:
-    """Cached, because the server looks at the same files before each edit."""
+    """Cached, because the server looks at the same files before each call."""
     text = content.decode("utf-8-sig")
     return json.loads(text.strip() or "{}") if suffix == ".json" else tomllib.loads(text)
 
@@ -100,6 +104,17 @@ def trust_level(home: Path, project: Path) -> str | None:
     projects = table_at(user_layer(home).table, "projects")
     levels = [table_at(projects, str(folder)).get("trust_level") for folder in _project_folders(home, project)]
     return next((level for level in ("trusted", "untrusted") if level in levels), None)
+
+
+def asks_before_commands(home: Path, project: Path) -> str | None:
+    """The setting, in words, by which a plain `codex` in `project` has the approval policy `untrusted`."""
+    strongest_first = [*managed_layers(home), *project_layers(home, project)[::-1], user_layer(home), system_layer()]
+    for layer in strongest_first:
+        if policy := layer.table.get("approval_policy"):
+            return f'{layer.path} sets approval_policy = "untrusted"' if policy == "untrusted" else None
+    if trust_level(home, project) == "untrusted":
+        return f'{user_layer(home).path} gives this project trust_level = "untrusted"'
+    return None
 
 
 def _project_folders(home: Path, project: Path) -> list[Path]:

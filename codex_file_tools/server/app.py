@@ -5,7 +5,8 @@ since the model pays for every word. And `run` gets the arguments unvalidated, s
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from fastmcp import Context, FastMCP
@@ -25,11 +26,14 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ConfigDict, ValidationError
 
 from codex_file_tools import SERVER_NAME, __version__
+from codex_file_tools.codex.home import announced_home
 from codex_file_tools.codex.profile import CAPABILITY
 from codex_file_tools.server import approval
+from codex_file_tools.server.aside import offer
 from codex_file_tools.server.call import Call, Outcome
 from codex_file_tools.server.dispatch import Dispatcher
 from codex_file_tools.server.hook_entry import DIFF_KEY, DIFF_TOOL
+from codex_file_tools.server.options import Options
 from codex_file_tools.server.workers import Workers
 
 # A form with no fields, which clients show as a choice between yes and no.
@@ -93,16 +97,16 @@ class ShowDiff(Tool):
 class Listing(Middleware):
     """Leaves out of the list what the model should not call."""
 
-    def __init__(self, offers_edits: Callable[[], bool]) -> None:
-        self._offers_edits = offers_edits
+    def __init__(self, options: Options) -> None:
+        self._options = options
 
     async def on_list_tools(
         self, context: MiddlewareContext[ListToolsRequest], call_next: CallNext[ListToolsRequest, Sequence[Tool]]
     ) -> Sequence[Tool]:
         # A hook can call ShowDiff though it is not listed, so no client need learn of it.
         # Codex lists again for each new thread, and the user may have added a hook by then.
-        offered = FileTool if self._offers_edits() else ReadTool
-        return [tool for tool in await call_next(context) if isinstance(tool, offered)]
+        offered = offer(self._options, announced_home(), Path.cwd()).tools
+        return [tool for tool in await call_next(context) if tool.name in offered]
 
 
 def build_server(dispatcher: Dispatcher, instructions: str, tools: Sequence[Mapping[str, Any]]) -> FastMCP:
@@ -111,7 +115,7 @@ def build_server(dispatcher: Dispatcher, instructions: str, tools: Sequence[Mapp
         SERVER_NAME,
         instructions or None,
         version=__version__,
-        middleware=[Listing(dispatcher.options.offers_edits)],
+        middleware=[Listing(dispatcher.options)],
         dereference_schemas=False,
         # With this, Codex sends the working directory and the sandbox's rules with every call.
         experimental_capabilities={CAPABILITY: {}},

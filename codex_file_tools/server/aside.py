@@ -1,0 +1,88 @@
+"""The one rule for stepping aside. The listing, each call, the gate, `install` and `doctor` all ask `offer`.
+
+We serve only where nothing is taken away. If Codex would ask about or check the native call, or it is not known which
+machine is meant, the work is left to the native tool. This is imported before anything slow.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_file_tools import COMMAND
+from codex_file_tools.codex import layers
+from codex_file_tools.codex.hooks import PATCH, SHELL, hooks_on
+from codex_file_tools.codex.rules import read_rules
+from codex_file_tools.codex.transcript import Turn
+from codex_file_tools.server.options import Options
+
+ALL_TOOLS = ("read_file", "edit_file", "write_file")
+# An edit needs a read first, and its reply shows lines of the file. So there are no edits without reads.
+_READS_ONLY = ("read_file",)
+_NOTHING = ()
+
+
+class Offer(NamedTuple):
+    """The tools that may serve. If they are not all, the rest is in whole sentences."""
+
+    tools: tuple[str, ...]
+    # Why, for the user or the model. It holds no text of the user's.
+    reason: str = ""
+    # The hooks, rules or settings behind the reason, and how to choose otherwise. These are for the user alone.
+    causes: Sequence[str] = ()
+    remedy: str = ""
+
+    @property
+    def has_edits(self) -> bool:
+        return "edit_file" in self.tools
+
+    def explanation(self) -> str:
+        """For `install` and `doctor`."""
+        if self.has_edits:
+            return "All three tools are offered."
+        offered = (
+            "Only read_file is offered, and Codex edits with apply_patch." if self.tools else "No tool is offered."
+        )
+        return "\n".join([f"{offered} {self.reason}", *(f"  {cause}" for cause in self.causes), self.remedy])
+
+    def refusal(self) -> str:
+        """For the model, which has called a tool that is not among `tools`."""
+        instead = "Edit and create files with apply_patch" if self.tools else "Use the shell and apply_patch"
+        return f"{self.reason} Nothing was read or written. {instead} from here on."
+
+
+def offer(options: Options, home: Path | None, project: Path, turn: Turn | None = None) -> Offer:
+    """What may be served in the folder `project`. `home` is Codex's, or None for another client.
+
+    With no `turn`, this is what Codex's files tell in advance. A turn can only narrow that.
+    """
+    if home is not None:
+        if turn is not None and (refused := _in_turn(turn)):
+            return refused
+        if source := layers.asks_before_commands(home, project):
+            remedy = "To have the tools here, trust the project, or choose another approval policy."
+            return Offer(_NOTHING, _ASKS, [source], remedy)
+        if options.reads == "auto" and (guards := [*hooks_on(SHELL, home, project), *read_rules(home, project)]):
+            return Offer(_NOTHING, _GUARDED_READS, [*map(str, guards)], _READS_ON)
+    if options.edits == "off":
+        return Offer(_READS_ONLY, "Edits are switched off.", (), f"To have them, run `{COMMAND} install --edits auto`.")
+    if home is not None and options.edits == "auto" and (hooks := hooks_on(PATCH, home, project)):
+        return Offer(_READS_ONLY, _GUARDED_EDITS, [*map(str, hooks)], _EDITS_ON)
+    return Offer(ALL_TOOLS)
+
+
+def _in_turn(turn: Turn) -> Offer | None:
+    if turn.is_elsewhere:
+        return Offer(_NOTHING, "This thread is not known to work on the machine that file_tools runs on.")
+    if turn.asks_before_patches:
+        return Offer(_NOTHING, _ASKS)
+    return None
+
+
+_ASKS = "Codex asks before each command and patch here, and would not ask before these tools."
+_GUARDED_READS = "Hooks or rules check what the shell reads, and read_file would get past them."
+_GUARDED_EDITS = "Hooks check what apply_patch changes, and edit_file and write_file would get past them."
+_READS_ON = (
+    "If they keep no file from the model, or also judge the `path` of mcp__file_tools__read_file, "
+    f"run `{COMMAND} install --reads on`."
+)
+_EDITS_ON = f"If they need not see each edit, or also judge these tools' calls, run `{COMMAND} install --edits on`."

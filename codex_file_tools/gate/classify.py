@@ -1,17 +1,10 @@
 """The classification that the gate, the trials and `stats` share: which file reads and edits a command holds."""
 
-from __future__ import annotations
-
 import os
 import re
 
+from codex_file_tools.gate.uses import Use
 from codex_file_tools.paths import is_inside
-
-# Type checkers take this for typing.TYPE_CHECKING, whose import would slow every shell call.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from codex_file_tools.gate.command import Command
-    from codex_file_tools.gate.uses import Use
 
 _READERS = ("cat", "head", "tail", "nl", "sed")
 
@@ -21,9 +14,10 @@ def command_uses(command: str, cwd: str, project: str) -> list[list[Use]]:
     if not _may_use_files(command):
         return []
     from codex_file_tools.gate import reads, writes
+    from codex_file_tools.gate.shell import pipelines
 
     found = []
-    for pipeline in filter(None, _pipelines(command)):
+    for pipeline in filter(None, pipelines(command)):
         if pipeline[0].name in ("cd", "pushd", "popd"):
             folders = pipeline[0].arguments
             if len(folders) != 1 or folders[0] in ("", "-"):
@@ -32,16 +26,6 @@ def command_uses(command: str, cwd: str, project: str) -> list[list[Use]]:
         elif all(stage.is_literal for stage in pipeline):
             found.append(within(reads.plain_reads(pipeline) or writes.edits(pipeline), cwd, project))
     return [uses for uses in found if uses]
-
-
-def _pipelines(command: str) -> list[list[Command]]:
-    from codex_file_tools.gate.plain import plain_pipelines
-
-    if plain := plain_pipelines(command):
-        return plain
-    from codex_file_tools.gate.shell import pipelines
-
-    return pipelines(command)
 
 
 def _may_use_files(command: str) -> bool:

@@ -2,7 +2,7 @@
 
 import ast
 
-from codex_file_tools.gate.uses import Use, appending, irreplaceable_edit, unknown_edit
+from codex_file_tools.gate.uses import Use, writing
 
 _PATH_METHODS = {"read_text": "r", "write_text": "w", "read_bytes": "rb", "write_bytes": "wb"}
 # Enough for `name = "a.py"; path = Path(name)`, and an end to `a = b; b = a`.
@@ -18,19 +18,15 @@ def python_edits(source: str) -> list[Use]:
     written = {path: modes for path, modes in script.modes.items() if modes & set("wax+")}
     # Our tools never convert an encoding or a line ending.
     converts = len(script.encodings) > 1 or script.sets_newline or "\\r" in source
-    only_content = script.contents[0] if len(written) == len(script.contents) == 1 else None
+    writes_a_literal = len(written) == len(script.contents) == 1 and script.contents[0] is not None
     uses = []
     for path, modes in written.items():
         if converts or "b" in modes:
-            uses.append(irreplaceable_edit(path))
-        elif "r" in modes and script.replacements and len(written) == 1:
-            uses.append(Use("edit_file", path, edits=script.replacements))
+            uses.append(Use("edit_file", path, is_replaceable=False))
         elif "r" in modes:
-            uses.append(unknown_edit(path))
-        elif only_content is not None and "a" in modes:
-            uses.append(appending(path, only_content))
-        elif only_content is not None:
-            uses.append(Use("write_file", path, content=only_content))
+            uses.append(Use("edit_file", path))
+        elif writes_a_literal:
+            uses.append(writing(path, appends="a" in modes))
     return uses
 
 
@@ -44,7 +40,6 @@ class _Script:
         self.sets_newline = False
         # What each call writes; None if it is computed.
         self.contents: list[str | None] = []
-        self.replacements: list[dict[str, str]] = []
 
         self._variables: dict[str, ast.expr] = {}
         calls = []
@@ -53,17 +48,13 @@ class _Script:
                 self._variables[node.targets[0].id] = node.value
             elif isinstance(node, ast.Call):
                 calls.append(node)
-        # By where they end, the calls of `text.replace(a, b).replace(c, d)` are in the order in which they run.
-        for call in sorted(calls, key=lambda call: (call.end_lineno, call.end_col_offset)):
+        for call in calls:
             self._note(call)
 
     def _note(self, call: ast.Call) -> None:
         name = _called_name(call)
         keywords = {keyword.arg: self._literal(keyword.value) for keyword in call.keywords}
         arguments = [self._literal(argument) for argument in call.args]
-        if name == "replace" and len(arguments) >= 2 and arguments[0] is not None and arguments[1] is not None:
-            self.replacements.append({"old_string": arguments[0], "new_string": arguments[1]})
-
         # With the object as first argument, `path.open("w")` reads like `open(path, "w")`.
         if isinstance(call.func, ast.Attribute):
             arguments.insert(0, self._literal(call.func.value))

@@ -2,7 +2,7 @@
 
 import re
 
-from codex_file_tools.gate.uses import Use, irreplaceable_edit, unknown_edit
+from codex_file_tools.gate.uses import Use
 
 # -i, -i.bak, -Ei, -iE and --in-place, or -E and -r alone.
 _FLAG = re.compile(r"-(?P<extended>[Er]*)(?P<in_place>i[Er]?|i\..*)?|--in-place(?:=.*)?")
@@ -29,14 +29,9 @@ def sed_edits(arguments: list[str]) -> list[Use]:
     if not scripts:
         scripts.append(files.pop(0))
 
-    if any(_is_bulk_rewrite(script, extended) for script in scripts):
-        return [irreplaceable_edit(file) for file in files]
-    edits = [_literal_edit(script, extended) for script in scripts]
-    if not all(edits):
-        return [unknown_edit(file) for file in files]
-    if len(edits) == 1:
-        return [Use("edit_file", file, **edits[0]) for file in files]
-    return [Use("edit_file", file, edits=edits) for file in files]
+    # One change to several files is a rename, which takes our tools a read and an edit of each.
+    is_bulk = len(files) > 1 or any(_is_bulk_rewrite(script, extended) for script in scripts)
+    return [Use("edit_file", file, is_replaceable=not is_bulk) for file in files]
 
 
 def _is_regex(pattern: str, extended: bool) -> bool:
@@ -60,27 +55,3 @@ def _is_bulk_rewrite(script: str, extended: bool) -> bool:
     uses_groups = re.search(r"\\\d", found["new"])
     hits_many_lines = found["all"] or found["old"].endswith(("*$", "+$")) or uses_groups
     return bool(hits_many_lines) and _is_regex(found["old"], extended)
-
-
-def _literal_edit(script: str, extended: bool) -> dict[str, object]:
-    """The arguments of edit_file; none unless the script spells out all of its text."""
-    # `$a text` adds a line after the last.
-    if script.startswith("$a ") and "\\" not in script:
-        return {"append": True, "new_string": script.removeprefix("$a").lstrip() + "\n"}
-    found = _SUBSTITUTION.fullmatch(script)
-    if found is None or _is_regex(found["old"], extended):
-        return {}
-    # In the new text, & stands for the match, and \1 or \n for something else than it spells.
-    if re.search(r"(?<!\\)&|\\\w", found["new"]):
-        return {}
-    old = found["old"].removeprefix("^")
-    if not old.endswith("\\$"):
-        old = old.removesuffix("$")
-    edit: dict[str, object] = {"old_string": _unescaped(old), "new_string": _unescaped(found["new"])}
-    if found["all"]:
-        edit["replace_all"] = True
-    return edit
-
-
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text)

@@ -5,41 +5,29 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from codex_file_tools.codex import layers
-from codex_file_tools.gate.hook import equivalent_calls
-from codex_file_tools.gate.plain import plain_pipelines
-from codex_file_tools.gate.shell import pipelines
+from codex_file_tools.gate.classify import command_uses
+from codex_file_tools.gate.hook import NOTICED, REJECTED, steered_uses
 from codex_file_tools.settings import settings_path
 from support import REPOSITORY, cli, entry, needs_posix_shell, needs_symlinks, put, state
 
 
-def read(path="a.py", **arguments):
-    return [("read_file", {"path": path, **arguments})]
+def read(path="a.py"):
+    return [("read_file", path)]
 
 
-def edit(old, new, path="a.py", **arguments):
-    return [("edit_file", {"path": path, "old_string": old, "new_string": new, **arguments})]
+def edit(path="a.py"):
+    return [("edit_file", path)]
 
 
-def edits(old, new):
-    return [("edit_file", {"path": "a.py", "edits": [{"old_string": old, "new_string": new}]})]
-
-
-def append(text):
-    return [("edit_file", {"path": "a.py", "append": True, "new_string": text})]
-
-
-def write(content, path="new.py"):
-    return [("write_file", {"path": path, "content": content})]
+def write(path="new.py"):
+    return [("write_file", path)]
 
 
 ENTRY = '[mcp_servers.file_tools]\ncommand = "codex-file-tools"\n'
 ALL, READS = ["read_file", "edit_file", "write_file"], ["read_file"]
 OWN_HOOK = '[[hooks.PostToolUse]]\nmatcher = "Edit"\nhooks = [{type = "command", command = "format"}]\n'
-SOME_EDIT = edit("<the text to change>", "<what it becomes>")
 UPDATE = "*** Begin Patch\n*** Update File: a.py\n@@ def f():\n keep\n-old\n+new\n*** End Patch"
 STEERED = {
     "cat a.py": read(),
@@ -52,61 +40,61 @@ STEERED = {
     "cat a.py 2>/dev/null || true": read(),
     "cat .git/HEAD": read(".git/HEAD"),
     "LC_ALL=C cat a.py # look": read(),
-    "head a.py": read(offset=1, limit=10),
-    "head -n 50 a.py": read(offset=1, limit=50),
-    "head -20 a.py": read(offset=1, limit=20),
-    "head --lines=5 a.py": read(offset=1, limit=5),
-    "tail -n 30 a.py": read(offset=-30),
-    "tail -5 a.py": read(offset=-5),
-    "tail -n +100 a.py": read(offset=100),
+    "head a.py": read(),
+    "head -n 50 a.py": read(),
+    "head -20 a.py": read(),
+    "head --lines=5 a.py": read(),
+    "tail -n 30 a.py": read(),
+    "tail -5 a.py": read(),
+    "tail -n +100 a.py": read(),
     "nl -ba a.py": read(),
-    "sed -n '40,80p' a.py": read(offset=40, limit=41),
-    "sed -n 7p a.py": read(offset=7, limit=1),
-    "sed -n '10,$p' a.py": read(offset=10),
-    'sed -n "10,+4p" a.py': read(offset=10, limit=5),
-    "sed -ne '1,5p;6q' a.py": read(offset=1, limit=5),
-    "sed -n '1,5p;20,22p' a.py": read(offset=1, limit=5) + read(offset=20, limit=3),
-    "nl -ba a.py | sed -n '120,180p'": read(offset=120, limit=61),
-    "cat a.py | head -n 20": read(offset=1, limit=20),
-    "head -n 80 a.py | tail -n 20": read(offset=61, limit=20),
-    "tail -n +40 a.py | head -n 10": read(offset=40, limit=10),
-    "tail -n 50 a.py | head -n 10": read(offset=-50, limit=10),
-    "sed -n '10,20p' a.py | cat -n": read(offset=10, limit=11),
+    "sed -n '40,80p' a.py": read(),
+    "sed -n 7p a.py": read(),
+    "sed -n '10,$p' a.py": read(),
+    'sed -n "10,+4p" a.py': read(),
+    "sed -ne '1,5p;6q' a.py": read(),
+    "sed -n '1,5p;20,22p' a.py": read(),
+    "nl -ba a.py | sed -n '120,180p'": read(),
+    "cat a.py | head -n 20": read(),
+    "head -n 80 a.py | tail -n 20": read(),
+    "tail -n +40 a.py | head -n 10": read(),
+    "tail -n 50 a.py | head -n 10": read(),
+    "sed -n '10,20p' a.py | cat -n": read(),
     "cd src && cat b.py": read("src/b.py"),
     "ls && cat a.py": read(),
-    "pwd && nl -ba a.py | sed -n '1,9p'": read(offset=1, limit=9),
-    "git status; head -3 a.py\nrg x": read(offset=1, limit=3),
+    "pwd && nl -ba a.py | sed -n '1,9p'": read(),
+    "git status; head -3 a.py\nrg x": read(),
     "rg -n x src | head && cat a.py": read(),
-    "sed -i 's/old/new/' a.py": edit("old", "new"),
-    "sed -i '' 's|a/b|c|g' a.py": edit("a/b", "c", replace_all=True),
-    "sed -i.bak -e 's/1\\.0/2.0/' a.py": edit("1.0", "2.0"),
-    "sed -i '3d' a.py": SOME_EDIT,
-    "sed -Ei 's/^x = [0-9]+/x = 2/' a.py": SOME_EDIT,
-    "echo 'x = 1' > new.py": write("x = 1\n"),
-    "echo -n hi >new.py": write("hi"),
-    "printf 'a\\nb\\n' > new.py": write("a\nb\n"),
-    "printf '%s\\n' a b > new.py": write("a\nb\n"),
-    "echo more >> a.py": append("more\n"),
-    "echo more | tee --append a.py": append("more\n"),
-    "cat >> a.py <<'EOF'\n\nmore\nEOF": append("\nmore\n"),
-    "sed -i '$a more' a.py": append("more\n"),
-    "python -c \"open('a.py', 'a').write('more')\"": append("more"),
+    "sed -i 's/old/new/' a.py": edit(),
+    "sed -i '' 's|a/b|c|g' a.py": edit(),
+    "sed -i.bak -e 's/1\\.0/2.0/' a.py": edit(),
+    "sed -i '3d' a.py": edit(),
+    "sed -Ei 's/^x = [0-9]+/x = 2/' a.py": edit(),
+    "echo 'x = 1' > new.py": write(),
+    "echo -n hi >new.py": write(),
+    "printf 'a\\nb\\n' > new.py": write(),
+    "printf '%s\\n' a b > new.py": write(),
+    "echo more >> a.py": edit(),
+    "echo more | tee --append a.py": edit(),
+    "cat >> a.py <<'EOF'\n\nmore\nEOF": edit(),
+    "sed -i '$a more' a.py": edit(),
+    "python -c \"open('a.py', 'a').write('more')\"": edit(),
     "false || cat a.py": read(),
-    "make | tail -1; tail -5 a.py": read(offset=-5),
+    "make | tail -1; tail -5 a.py": read(),
     "cat zero.txt": read("zero.txt"),
-    "echo first >> new.py": write("first\n"),
-    "cat > new.py <<'EOF'\n  x = '$HOME'\nEOF": write("  x = '$HOME'\n"),
-    "cat <<EOF > new.py\nx = 1\nEOF": write("x = 1\n"),
-    "mkdir -p d && cat > d/n.py <<'EOF'\nx\nEOF\npython d/n.py": write("x\n", "d/n.py"),
-    "cat <<'EOF' | tee new.py\nx\nEOF": write("x\n"),
-    "tee new.py >/dev/null <<'EOF'\nx\nEOF": write("x\n"),
-    "cat <<-EOF > new.py\n\tx\n\tEOF": write("x\n"),
-    "echo x | tee new.py": write("x\n"),
-    "python3 - <<'PY'\nfrom pathlib import Path\np = Path('a.py')\np.write_text(p.read_text().replace('a', 'b'))\nPY": edits("a", "b"),
-    "python -c \"s=open('a.py').read(); open('a.py','w').write(s.upper())\"": SOME_EDIT,
-    "python <<'PY'\nf = 'a.py'\nwith open(f) as i:\n    s = i.read()\nwith open(f, 'w') as o:\n    o.write(s.replace('a', 'b'))\nPY": edits("a", "b"),
-    "python3 -c \"open('new.py', 'w').write('x')\"": write("x"),
-    f"apply_patch <<'EOF'\n{UPDATE}\nEOF": edits("keep\nold", "keep\nnew"),
+    "echo first >> new.py": write(),
+    "cat > new.py <<'EOF'\n  x = '$HOME'\nEOF": write(),
+    "cat <<EOF > new.py\nx = 1\nEOF": write(),
+    "mkdir -p d && cat > d/n.py <<'EOF'\nx\nEOF\npython d/n.py": write("d/n.py"),
+    "cat <<'EOF' | tee new.py\nx\nEOF": write(),
+    "tee new.py >/dev/null <<'EOF'\nx\nEOF": write(),
+    "cat <<-EOF > new.py\n\tx\n\tEOF": write(),
+    "echo x | tee new.py": write(),
+    "python3 - <<'PY'\nfrom pathlib import Path\np = Path('a.py')\np.write_text(p.read_text().replace('a', 'b'))\nPY": edit(),
+    "python -c \"s=open('a.py').read(); open('a.py','w').write(s.upper())\"": edit(),
+    "python <<'PY'\nf = 'a.py'\nwith open(f) as i:\n    s = i.read()\nwith open(f, 'w') as o:\n    o.write(s.replace('a', 'b'))\nPY": edit(),
+    "python3 -c \"open('new.py', 'w').write('x')\"": write(),
+    f"apply_patch <<'EOF'\n{UPDATE}\nEOF": edit(),
 }  # fmt: skip
 
 LET_THROUGH = [
@@ -176,6 +164,10 @@ LET_THROUGH = [
     "sed -i 's/\\r$//' a.py",
     "sed -i -E 's/v([0-9]+)/w\\1/g' a.py",
     "sed -i 's/a/b/' src/*.py",
+    "sed -i 's/old_name/new_name/g' a.py src/b.py",
+    "echo -e '\\x00' > new.bin",
+    "printf '%05d' 7 > new.py",
+    "cat a.py src/b.py | tail -n +3",
     "sed -i 's/a/b/' /tmp/t.py",
     "rg -l old | xargs sed -i 's/old/new/g'",
     "python -c \"print(open('a.py').read().count('x'))\"",
@@ -220,8 +212,8 @@ def event(command, project, tool="Bash", workdir="."):
 
 
 def verdict(command, project, tool="Bash", workdir=".", given_server=None):
-    lines = equivalent_calls(event(command, project, tool, workdir), str(project), given_server).splitlines()
-    return [(line.partition("(")[0], json.loads(line.partition("(")[2][:-1])) for line in lines]
+    uses = steered_uses(event(command, project, tool, workdir), str(project), given_server)
+    return [(use.tool, use.path) for use in uses]
 
 
 def steered_to(project, given_server=None):
@@ -229,14 +221,12 @@ def steered_to(project, given_server=None):
     return [tool for tool, _ in verdict(command, project, given_server=given_server)]
 
 
-@pytest.mark.parametrize("command", STEERED)
-def test_steered(command, project):
-    assert verdict(command, project) == STEERED[command]
+def test_steered(project):
+    assert {command: verdict(command, project) for command in STEERED} == STEERED
 
 
-@pytest.mark.parametrize("command", LET_THROUGH)
-def test_let_through(command, project):
-    assert verdict(command, project) == []
+def test_let_through(project):
+    assert [command for command in LET_THROUGH if verdict(command, project)] == []
 
 
 @needs_symlinks
@@ -246,54 +236,29 @@ def test_a_link_that_leads_out_of_the_project_is_let_through(project):
 
 
 @needs_posix_shell
-@pytest.mark.parametrize("command", [name for name, calls in STEERED.items() if calls[0][1].get("offset")])
-def test_a_suggested_read_shows_the_lines_that_the_command_would(command, project, session):
-    put(project, {"a.py": "".join(f"<{n}>\n" for n in range(1, 141))})
-    printed = subprocess.run(command, shell=True, cwd=project, capture_output=True, text=True, input="").stdout
-    shown = "\n".join(session.call(*call).text for call in STEERED[command])
-    assert [n for n in range(141) if f"<{n}>" in shown] == [n for n in range(141) if f"<{n}>" in printed]
-
-
-WORDS = [
-    "cat",
-    "sed",
-    "-n",
-    "a.py",
-    "src/b.py",
-    "'1,5p'",
-    "''",
-    "'a b|c'",
-    "é",
-    "+4",
-    "x=1",
-    "$x",
-    "'",
-    "#",
-    "if",
-    "done",
-    "time",
-]
-
-
-@settings(max_examples=1000)
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(WORDS), st.sampled_from([" ", " ", " ", "", "|", " | ", ";", " && ", "||", "&", "\n"])
-        ),
-        max_size=6,
-    )
-)
-def test_a_plain_command_is_split_as_the_grammar_splits_it(parts):
-    command = "".join(word + gap for word, gap in parts) + "a.py"
-    if plain := plain_pipelines(command):
-        words = [[[stage.words for stage in pipeline] for pipeline in found] for found in (plain, pipelines(command))]
-        assert words[0] == words[1]
+def test_the_bound_on_a_read_is_what_the_command_prints(root):
+    put(root, {"a.py": "line\n" * 200})
+    bounds = {
+        "head a.py": 10,
+        "tail -n 30 a.py": 30,
+        "sed -n '40,80p' a.py": 41,
+        "sed -n '10,+4p;20p;$p' a.py": 7,
+        "nl -ba a.py | sed -n '120,180p'": 61,
+        "head -n 80 a.py | tail -n 20": 20,
+        "tail -n +40 a.py | head -n 10": 10,
+        "cat a.py": None,
+        "tail -n +1 a.py": None,
+        "sed -n '1,$p' a.py": None,
+    }
+    for command, bound in bounds.items():
+        ((use,),) = command_uses(command, str(root), str(root))
+        printed = subprocess.check_output(command, shell=True, cwd=root).count(b"\n")
+        assert (use.lines, printed) == (bound, bound or 200), command
 
 
 def test_patches(project):
-    assert verdict(UPDATE, project, "apply_patch") == edits("keep\nold", "keep\nnew")
-    assert verdict("*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch", project, "apply_patch") == write("x\n")
+    assert verdict(UPDATE, project, "apply_patch") == edit()
+    assert verdict("*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch", project, "apply_patch") == write()
     for patch in (
         UPDATE.replace("*** End", "*** Delete File: src/b.py\n*** End"),
         UPDATE.replace("@@", "*** Move to: c.py\n@@"),
@@ -301,30 +266,6 @@ def test_patches(project):
         "not a patch",
     ):
         assert verdict(patch, project, "apply_patch") == []
-
-
-@pytest.mark.parametrize(
-    ("hunk", "expected"),
-    [
-        ("+more", {"append": True, "new_string": "more\n"}),
-        (" last\n+\n+more", {"append": True, "new_string": "\nmore\n"}),
-        (" last\n+more\n*** End of File", {"append": True, "new_string": "more\n"}),
-        (" first\n+more", {"old_string": "first", "new_string": "first\nmore"}),
-        ("+more\n last\n*** End of File", {"old_string": "last", "new_string": "more\nlast"}),
-    ],
-)
-def test_an_addition_at_the_end_is_an_append(project, hunk, expected):
-    put(project, {"a.py": "first\r\nlast\r\n"})
-    patch = f"*** Begin Patch\n*** Update File: a.py\n@@\n{hunk}\n*** End Patch"
-    assert verdict(patch, project, "apply_patch") == [("edit_file", {"path": "a.py", "edits": [expected]})]
-
-
-@pytest.mark.parametrize("command", [name for name, calls in STEERED.items() if calls[0][1].get("append")])
-def test_the_server_accepts_a_suggested_append(command, project, session):
-    (call,) = verdict(command, project)
-    path = session.given("a\n", "a.py")
-    assert not session.call(*call).failed
-    assert path.read_text().splitlines() == ("a\n" + call[1]["new_string"]).splitlines()
 
 
 PLUGIN = "codex/plugins/cache/market/file-tools/1"
@@ -414,7 +355,7 @@ def test_with_ask_edits_are_steered_only_where_someone_can_answer(project, home)
 
 def test_what_the_sandbox_forbids_is_left_to_the_native_tools(project):
     start_turn(project, entry("write", project), entry("read", project / "src"), entry("deny", glob="**/*.env"))
-    assert verdict("echo x > src/b.py; echo x > a.py; cat my.env", project) == write("x\n", "a.py")
+    assert verdict("echo x > src/b.py; echo x > a.py; cat my.env", project) == write("a.py")
 
 
 def test_a_lowered_size_limit_counts(project):
@@ -435,6 +376,17 @@ def test_on_a_fault_the_command_runs(typed):
     assert (done.returncode, done.stdout) == (0, "")
 
 
+def test_it_names_each_tool_and_file_once_and_echoes_no_content(project):
+    typed = json.dumps(event("head a.py; tail a.py; echo typed > src/new.py", project))
+    hard, soft = (
+        json.loads(cli("gate", "--mode", mode, cwd=project, typed=typed).stdout)["hookSpecificOutput"]
+        for mode in ("hard", "soft")
+    )
+    jobs = "read_file for a.py, write_file for src/new.py."
+    assert hard["permissionDecisionReason"].startswith(f"{REJECTED}. Use {jobs} Run any other parts")
+    assert soft == {"hookEventName": "PreToolUse", "additionalContext": f"{NOTICED}. Next time use {jobs}"}
+
+
 def run_and_list_imports(command, project):
     gate = [sys.executable, "-X", "importtime", "-m", "codex_file_tools", "gate", "--mode", "hard"]
     done = subprocess.run(gate, cwd=project, input=json.dumps(event(command, project)), capture_output=True, text=True)
@@ -451,5 +403,3 @@ def test_an_ordinary_command_needs_no_parser(project):
     command = "python -m pytest -q 2>&1 | tail -n 20; echo done >&2; rg -n concatenate . | head; ls details"
     output, imported = run_and_list_imports(command, project)
     assert output == "" and "json" in imported and not imported & {"tree_sitter", "tomllib"}
-    output, imported = run_and_list_imports("nl -ba a.py | sed -n '1,9p'", project)
-    assert "deny" in output and "tree_sitter" not in imported

@@ -37,7 +37,7 @@ def test_the_gate(codex, workspace, mode, model):
     last = play(codex, workspace, calls, "-s", "workspace-write", *model)[-1]
     told = json.dumps(last["input"]).replace("\\", "")
     assert told.count(REJECTED if mode == "hard" else NOTICED) == 2
-    assert 'read_file({"path": "a.py", "offset": 40, "limit": 41})' in told
+    assert "read_file for a.py" in told and "write_file for b.py" in told
     assert (workspace / "ran").exists() == (workspace / "b.py").exists() == (mode == "soft")
     assert "a.py" in outputs(last)[2]
 

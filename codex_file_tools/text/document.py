@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import hashlib
 import re
 import unicodedata
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.text.encoding import UNDECODABLE, BinaryFile, Encoding, detect, displayable
 from codex_file_tools.text.lines import Lines
+from codex_file_tools.text.notebook import Notebook
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -44,6 +46,9 @@ def describe(character: str) -> str:
 class Document:
     """`text` has no BOM and ends each line with \\n. Lines are indexed from 0."""
 
+    # `text` is a notebook's cells, and not its JSON.
+    is_cells = False
+
     def __init__(self, data: bytes, encoding: Encoding, name: str) -> None:
         self.data = data
         self.encoding = encoding
@@ -64,6 +69,17 @@ class Document:
     def from_utf8(cls, data: bytes, name: str) -> Document:
         """For content whose encoding is known, so that nothing is guessed."""
         return cls(data, Encoding(bom=codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""), name)
+
+    def as_read(self) -> Document:
+        """A notebook is read as its cells, unless it is malformed."""
+        if self.name.lower().endswith(".ipynb") and not self.is_cells:
+            with contextlib.suppress(ValueError):
+                return _Cells(self, Notebook(self.text))
+        return self
+
+    def revealing(self, is_wanted: Callable[[str], bool]) -> Document:
+        """For a search: the same lines, with those of a notebook's folded lines that it wants."""
+        return self
 
     def line_endings(self) -> set[str]:
         return set(_LINE_END.findall(self._decoded))
@@ -134,6 +150,39 @@ class Document:
                 f"{self.name} is in {self.encoding.codec}{' (a guess)' if self.encoding.guessed else ''}, which cannot "
                 f"hold {character} ({describe(character)}). Use an escape or another character, or convert the file."
             ) from error
+
+
+class _Cells(Document):
+    is_cells = True
+
+    def __init__(self, stored: Document, notebook: Notebook, reveals: Callable[[str], bool] | None = None) -> None:
+        self.data = stored.data
+        self.encoding = stored.encoding
+        self.name = stored.name
+        self.text = self._decoded = notebook.view(reveals)
+        self._stored = stored
+        self._notebook = notebook
+
+    def revealing(self, is_wanted: Callable[[str], bool]) -> Document:
+        return _Cells(self._stored, self._notebook, is_wanted)
+
+    def changed(self, changes: Iterable[Change]) -> Document:
+        text = "".join(self._pieces_after(list(changes)))
+        if text.lstrip().startswith("{"):
+            return self._replaced_by_json(text)
+        view = text if text.endswith("\n") else f"{text}\n"
+        result = self._stored.changed(map(Change._make, self._notebook.splices(view))).as_read()
+        if result.text != view:
+            raise Refusal(f"The new text would not read back as given in the cells of {self.name}. Use the shell.")
+        return result
+
+    def _replaced_by_json(self, text: str) -> Document:
+        """The result stays JSON, so that whoever approves it sees all that is written."""
+        try:
+            self._notebook.require_kept_by(Notebook(text))
+        except ValueError:
+            raise Refusal(f"Nothing was written: {self.name} would no longer be a notebook in valid JSON.") from None
+        return self._stored.changed([Change(0, len(self._stored.text), text)])
 
 
 def _consists_of(text: str, pieces: Iterable[str]) -> bool:

@@ -16,6 +16,12 @@ def main() -> int:
             _gate_and_exit(mode, None)
         case ["gate", "--given-server", "on" | "off" | "auto" as edits, "--mode", "hard" | "soft" as mode]:
             _gate_and_exit(mode, edits)
+        case ["advice"]:
+            from codex_file_tools.codex.config import codex_home
+            from codex_file_tools.install.advice_hook import print_advice
+
+            print_advice(codex_home())
+            return 0
 
     if not arguments or arguments[0].startswith(("--edits", "--ask")):
         arguments = ["serve", *arguments]

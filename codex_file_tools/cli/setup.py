@@ -1,4 +1,4 @@
-"""`install`, `uninstall`, `doctor`, and the hook that `install --gate` adds."""
+"""`install`, `uninstall`, `doctor`, and the hooks that Codex runs."""
 
 from typing import Annotated, Literal
 
@@ -21,16 +21,20 @@ def install(
     gate: Annotated[
         Literal["hard", "soft", "off"] | None, Parameter(help="Add the shell gate, or take it out.")
     ] = None,
+    advice: Annotated[
+        Literal["on", "off"] | None,
+        Parameter(help="on, the first choice, adds a marked paragraph on saving tokens to your global AGENTS.md."),
+    ] = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Add the server and its diff hook to Codex's config. A choice that you leave out stays as it is."""
+    """Add the server, its diff hook and the advice to Codex. A choice that you leave out stays as it is."""
     from codex_file_tools.install.install import install
 
-    install(ask, edits, gate, dry_run)
+    install(ask, edits, gate, dry_run, advice)
 
 
 def uninstall(*, dry_run: DryRun = False) -> None:
-    """Remove the server and its hooks from Codex's config."""
+    """Remove the server, its hooks and the advice from Codex."""
     from codex_file_tools.install.install import uninstall
 
     uninstall(dry_run)
@@ -52,6 +56,14 @@ def doctor(
     from codex_file_tools.install.doctor import doctor
 
     return doctor(codex)
+
+
+def advice() -> None:
+    """The plugin's SessionStart hook: print the advice, unless AGENTS.md has it or it is off. Codex runs this."""
+    from codex_file_tools.codex.config import codex_home
+    from codex_file_tools.install.advice_hook import print_advice
+
+    print_advice(codex_home())
 
 
 def gate(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from codex_file_tools import COMMAND, SERVER_NAME
+from codex_file_tools.advice import ADVICE
 from codex_file_tools.codex import config, installed, layers
 from codex_file_tools.codex.installed import Server
 from codex_file_tools.errors import Refusal
@@ -13,7 +14,7 @@ from codex_file_tools.gate.hook import NOTICED, REJECTED
 from codex_file_tools.harness.app_server import accept
 from codex_file_tools.harness.binary import Codex, merged
 from codex_file_tools.harness.scripted import NAMESPACE, Call, Turn, offered_tools, outputs, scripted_model
-from codex_file_tools.install import messages, sample
+from codex_file_tools.install import advice_block, advice_hook, messages, sample
 from codex_file_tools.install.findings import RUN_INSTALL, Findings
 from codex_file_tools.install.hook_entries import UserConfig
 from codex_file_tools.wording import clip
@@ -28,6 +29,7 @@ class CodexCheck:
         self._findings = findings
         self._codex = codex
         self._scratch = scratch
+        self._server = server
         flags = config.serve_flags(server.entry)
         self._asks = flags.ask
         self._is_switched_off = bool(installed.switched_off(server))
@@ -66,6 +68,7 @@ class CodexCheck:
             f'{RUN_INSTALL}, which sets omit_tools_from = ["deferred"] and required = true; '
             "they need Codex 0.162.1 or later",
         )
+        self._check_advice(model.requests[0])
         read, *later = outputs(model.requests[-1])
         check(sample.OLD_LINE in read, "a read arrives", f"mend what the reply names: {clip(read, 300)!r}")
         if tries_edits:
@@ -84,6 +87,22 @@ class CodexCheck:
                 "and see whether a note above says that tools are off",
             )
         return True
+
+    def _check_advice(self, request: dict[str, Any]) -> None:
+        said = [item.get("content") or [] for item in request["input"] if item.get("type") == "message"]
+        text = "".join(part.get("text", "") for parts in said for part in parts)
+        times = text.replace("\r\n", "\n").count(ADVICE)
+        file = advice_block.file_in_force(self._codex.home)
+        if advice_hook.is_declined(self._server.entry) and not times:
+            self._findings.note(messages.ADVICE_OFF)
+            return
+        if times:
+            fix = f"it arrives {times} times. Delete every copy but the marked block in {file}"
+        elif self._server.plugin and not advice_block.has_block(advice_block.content_of(file)):
+            fix = f"{messages.TRUST} {messages.ADVICE_HOOK}; or {RUN_INSTALL}, which needs no hook"
+        else:
+            fix = f"{RUN_INSTALL}, which writes its present wording into {file}"
+        self._findings.check(times == 1, "the model gets the advice, once", fix)
 
     def _check_edits(self, workspace: Path, edited: str, escaped: str) -> None:
         fix = f'{RUN_INSTALL}, which sets default_tools_approval_mode = "approve"'

@@ -1,9 +1,7 @@
 """config.toml or hooks.json, while it is being changed."""
 
 import copy
-import difflib
 import json
-import os
 import re
 import tomllib
 from collections.abc import Callable
@@ -13,10 +11,9 @@ from typing import Any
 from tomlkit.exceptions import TOMLKitError
 
 from codex_file_tools.codex.hooks import EVENTS
-from codex_file_tools.codex.sandbox import Sandbox
-from codex_file_tools.disk.save import locked
 from codex_file_tools.errors import Refusal
 from codex_file_tools.install import tomledit
+from codex_file_tools.install.saving import save
 from codex_file_tools.install.tomledit import KeyPath
 from codex_file_tools.text.diff import minimal_changes
 from codex_file_tools.text.document import Document
@@ -51,21 +48,8 @@ class ConfigFile:
         """Print the change, and return whether there was one."""
         if self._text == self._before.text:
             return False
-        if not dry_run:
-            real, everywhere = os.path.realpath(self.path), Sandbox(os.sep, None)
-            with locked(real, str(self.path), everywhere, create_folders=True) as target:
-                if (target.load() or b"") != self._before.data:
-                    raise Refusal(f"{self.path} was changed by another program just now. Retry.")
-                target.save(self._before.changed(minimal_changes(self._before.text, self._text)).data)
-        print(f"{'Would change' if dry_run else 'Changed'} {self.path}:")
-        # No unchanged lines are shown: the neighbours may hold the user's tokens.
-        old, new = self._before.text.splitlines(), self._text.splitlines()
-        for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
-            if kind != "equal":
-                for line in filter(None, old[old_start:old_end]):
-                    print(f"  -{line}")
-                for line in filter(None, new[new_start:new_end]):
-                    print(f"  +{line}")
+        after = self._before.changed(minimal_changes(self._before.text, self._text))
+        save(self.path, self._before.data, after.data, dry_run)
         return True
 
     def _become(self, expected: dict[str, Any], edited_toml: Callable[[], str]) -> None:

@@ -8,16 +8,17 @@ from codex_file_tools.codex import config, installed, layers
 from codex_file_tools.codex.config import Edits, ServeFlags
 from codex_file_tools.codex.hooks import patch_hooks
 from codex_file_tools.errors import Refusal
-from codex_file_tools.install import messages
+from codex_file_tools.install import advice_hook, messages
 from codex_file_tools.install.configfile import ConfigFile
 from codex_file_tools.install.hook_entries import DIFF, GATE, UserConfig
+from codex_file_tools.install.instructions import Instructions
 from codex_file_tools.server.hook_entry import diff_hook
 from codex_file_tools.settings import settings_path
 
 _ENTRY = ("mcp_servers", SERVER_NAME)
 
 
-def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bool) -> None:
+def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bool, advice: str | None = None) -> None:
     """A choice that is None stays as it was installed."""
     _refuse_a_passing_command()
     home = config.codex_home()
@@ -26,6 +27,12 @@ def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bo
     before = config.serve_flags(present)
     flags = ServeFlags(before.ask if ask is None else ask, edits or before.edits, before.others)
     _set_server(files.toml, present, flags)
+
+    instructions = Instructions(home)
+    advises = advice == "on" if advice else not advice_hook.is_declined(present)
+    _record_advice_choice(files.toml, advises)
+    if advises:
+        instructions.add_advice()
 
     plugin = installed.enabled_plugin(home, installed.user_layers(home))
     if plugin:
@@ -40,9 +47,10 @@ def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bo
     else:
         files.set_hook(GATE, config.gate_hook(gate, given=None))
 
-    if not files.save(dry_run):
+    if not any([files.save(dry_run), instructions.save(dry_run)]):
         print(f"{files.toml.path} is up to date.")
     _explain_entry(flags)
+    print(f"\n{messages.ADVICE_ON if advises else messages.ADVICE_OFF}")
     if plugin:
         print(f"\nThis entry takes the place of the server in the plugin {plugin.key}, which still shows the diffs.")
     print(f"\n{messages.edits_choice(flags.edits, patch_hooks(home, Path.cwd()))}")
@@ -63,8 +71,11 @@ def uninstall(dry_run: bool) -> None:
             print(f"Your own entry {name!r} also starts {COMMAND}. `codex mcp remove {name}` takes it out.")
     files.remove_hook(GATE)
     files.remove_hook(DIFF)
-    if not files.save(dry_run):
+    instructions = Instructions(home)
+    if not any([files.save(dry_run), instructions.save(dry_run)]):
         print(f"Nothing that `{COMMAND} install` writes is in {files.toml.path}.")
+    for path in instructions.with_stray_marks():
+        print(f"{path} has one of the two marks around our advice without the other. Delete that block by hand.")
     for plugin in layers.installed_plugins(home):
         if config.plugin_entry(plugin):
             print(f"The plugin is still installed. `codex plugin remove {plugin.key}` takes it out.")
@@ -112,6 +123,14 @@ def _set_server(file: ConfigFile, present: dict[str, Any], flags: ServeFlags) ->
         file.set((*_ENTRY, "env", name), value)
     for key, value in entry.items():
         file.set((*_ENTRY, key), value)
+
+
+def _record_advice_choice(file: ConfigFile, advises: bool) -> None:
+    env = layers.table_at(file.data, *_ENTRY, "env")
+    if not advises:
+        file.set((*_ENTRY, "env", advice_hook.CHOICE), "off")
+    elif advice_hook.CHOICE in env:
+        file.remove((*_ENTRY, "env", advice_hook.CHOICE) if len(env) > 1 else (*_ENTRY, "env"))
 
 
 def _explain_entry(flags: ServeFlags) -> None:

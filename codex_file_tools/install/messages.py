@@ -8,6 +8,12 @@ from codex_file_tools.wording import clip
 TRUST = "Start `codex`, type /hooks, and trust"
 DIFF_HOOK = f"the PostToolUse hook that calls {SERVER_NAME}"
 GATE_HOOK = f"the PreToolUse hook that runs `{COMMAND} gate`"
+ADVICE_HOOK = f"the SessionStart hook that runs `{COMMAND} advice`"
+ADVICE_ON = (
+    "The advice in your global AGENTS.md has the model read and retype less, which is much of the saving. "
+    f"`{COMMAND} install --advice off` takes it out."
+)
+ADVICE_OFF = f"The advice is off, and much of the saving with it. `{COMMAND} install --advice on` brings it back."
 _LONGEST_LINE = 300
 
 

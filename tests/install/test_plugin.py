@@ -8,15 +8,17 @@ from pathlib import Path
 import pytest
 
 from codex_file_tools import COMMAND, __version__
+from codex_file_tools.advice import ADVICE
 from codex_file_tools.cli import run
 from codex_file_tools.codex import config
 from codex_file_tools.harness.binary import merged
-from codex_file_tools.harness.scripted import OFFLINE
+from codex_file_tools.harness.scripted import OFFLINE, scripted_model
 from codex_file_tools.server.hook_entry import diff_hook
 from codex_user import WITH_PLUGINS, add_plugins, no_network, play, trust_hooks
 from support import REPOSITORY, cli
 
 PLUGIN = "file-tools@codex-file-tools"
+QUOTED_ADVICE = json.dumps(ADVICE)[1:-1]
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +34,7 @@ def shipped(name):
 
 def test_the_plugin_holds_what_install_writes():
     assert shipped(".mcp.json") == {"mcpServers": {"file_tools": config.server_entry() | {"command": COMMAND}}}
-    assert shipped("hooks/hooks.json") == {"hooks": {"PostToolUse": [diff_hook()]}}
+    assert shipped("hooks/hooks.json")["hooks"]["PostToolUse"] == [diff_hook()]
     assert shipped(".codex-plugin/plugin.json")["version"] == __version__
 
 
@@ -41,10 +43,30 @@ def test_the_plugin_alone_passes_doctor_and_can_be_switched_off_for_a_run(codex,
     trust_hooks(codex, home, WITH_PLUGINS)
     done = cli("doctor", "--codex", codex.executable, cwd=home)
     assert done.returncode == 0, done.stdout
-    for claim in (f"the plugin {PLUGIN} is on", "an edit lands", "you see an edit as a diff"):
+    for claim in (
+        f"the plugin {PLUGIN} is on",
+        "an edit lands",
+        "you see an edit as a diff",
+        "the model gets the advice",
+    ):
         assert f"ok    {claim}" in done.stdout
     native = play(codex, home, [], settings=merged(WITH_PLUGINS, config.without_us(codex.home)))
-    assert "mcp__file_tools" not in json.dumps(native)
+    assert "mcp__file_tools" not in json.dumps(native) and QUOTED_ADVICE not in json.dumps(native)
+
+
+def test_the_plugins_advice_stands_once_after_a_resume_and_after_compaction(one_codex, home):
+    add_plugins(one_codex, REPOSITORY, PLUGIN)
+    trust_hooks(one_codex, home, WITH_PLUGINS)
+    with scripted_model([]) as model:
+        settings = merged(model.settings, WITH_PLUGINS)
+        with one_codex.app_server(home, settings) as server:
+            thread = server.start_thread()
+            server.run_turn(thread, "first")
+            server.request("thread/compact/start", {"threadId": thread})
+            server.messages_until("turn/completed")
+            server.run_turn(thread, "after compaction")
+        one_codex.exec(home, "resumed", settings, ["resume", thread])
+    assert [json.dumps(request).count(QUOTED_ADVICE) for request in model.requests] == [1, 1, 1, 1]
 
 
 def test_with_install_as_well_there_is_one_server_and_one_diff_hook(one_codex, home, capsys):
@@ -54,10 +76,11 @@ def test_with_install_as_well_there_is_one_server_and_one_diff_hook(one_codex, h
     assert "FAIL  each diff is shown once" in cli("doctor", "--codex", one_codex.executable, cwd=home).stdout
 
     run(["install", "--edits", "off"])
-    (hook,) = one_codex.hooks(home, merged(OFFLINE, WITH_PLUGINS))
+    (hook,) = [hook for hook in one_codex.hooks(home, merged(OFFLINE, WITH_PLUGINS)) if config.is_diff_hook(hook)]
     assert (hook["source"], hook["trustStatus"], config.is_our_hook(hook)) == ("plugin", "trusted", True)
     offered = json.dumps(play(one_codex, home, [], settings=WITH_PLUGINS)[0])
     assert "read_file" in offered and "old_string" not in offered
+    assert offered.count(QUOTED_ADVICE) == 1
 
     run(["uninstall"])
     assert f"codex plugin remove {PLUGIN}" in capsys.readouterr().out

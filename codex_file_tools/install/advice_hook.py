@@ -1,0 +1,24 @@
+"""`advice`: the SessionStart hook by which the plugin, which cannot write to AGENTS.md, gives the advice."""
+
+from pathlib import Path
+from typing import Any
+
+from codex_file_tools import COMMAND
+from codex_file_tools.advice import ADVICE
+from codex_file_tools.codex import config, layers
+from codex_file_tools.install.advice_block import content_of, file_in_force, has_block
+
+HOOK_COMMAND = f"{COMMAND} advice"
+# `install --advice off` records the choice under this name, in the env table of our entry.
+CHOICE = "CODEX_FILE_TOOLS_ADVICE"
+
+
+def is_declined(entry: dict[str, Any] | None) -> bool:
+    return layers.table_at(entry, "env").get(CHOICE) == "off"
+
+
+def print_advice(home: Path) -> None:
+    """Codex gives the model what the hook prints."""
+    entry = config.installed_entry(layers.user_layer(home).table)
+    if not is_declined(entry) and not has_block(content_of(file_in_force(home))):
+        print(ADVICE)

@@ -1,18 +1,14 @@
 """A reply under construction: numbered lines and notes, within a number of bytes."""
 
 import contextlib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from codex_file_tools.seen.guard import SEEN, SEEN_IN_PART, Knowledge
 from codex_file_tools.settings import Settings
+from codex_file_tools.text.numbering import numbered
 
-# A line's number as a reply shows it: 12|
-NUMBER_PREFIX = re.compile(r"(\d{1,9})\|")
 # The characters of a clipped line that are shown.
 STRETCH = 400
-# Numbering every line would cost a quarter more tokens.
-_NUMBER_EVERY = 10
 # What a page keeps for the file's name and for notes, beside its longest line.
 _NOTE_BYTES = 500
 # What a refusal keeps for the note that follows its lines.
@@ -93,15 +89,7 @@ class Page:
         self.note(shortened(text, self.bytes_left))
 
     def numbered(self, index: int, text: str, always: bool = False) -> str:
-        # A line that itself starts like a number gets one, so that its own cannot be mistaken for ours.
-        if (
-            always
-            or self.settings.line_numbers == "all"
-            or (index + 1) % _NUMBER_EVERY == 0
-            or NUMBER_PREFIX.match(text)
-        ):
-            return f"{index + 1}|{text}"
-        return text
+        return numbered(index, text, always or self.settings.line_numbers == "all")
 
     def line(self, index: int, text: str, knowledge: Knowledge | None, *, is_whole: bool, with_number: bool) -> bool:
         """Show `text` as line `index` of a file, and mark it as seen. False if it does not fit."""

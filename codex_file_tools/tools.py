@@ -85,7 +85,7 @@ class FileTools:
         after, reply = written(before, target.name, request)
         if before is None or after.data != before.data:
             self._save(caller, target, before, after)
-        self.guard.remember_write(caller, target.real, after)
+        self.guard.remember_write(caller, target.real, after.as_read())
         self._refused.forget(caller, target.real)
         return reply
 

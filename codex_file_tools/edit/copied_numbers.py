@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from codex_file_tools.errors import Refusal
-from codex_file_tools.page import NUMBER_PREFIX
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import clip
 
+NUMBER_PREFIX = re.compile(r"(\d{1,9})\|")
 DROPPED = "copied line numbers were dropped"
 _PREFIX = re.compile(f"^{NUMBER_PREFIX.pattern}", re.MULTILINE)
 # A read numbers the first line that it shows, and then every tenth line.

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from codex_file_tools.text.numbering import numbered_row
+
 # An escape in a JSON string, or a quote that starts or ends one.
 _JSON_PART = re.compile(r'\\u[0-9a-fA-F]{4}|\\.|"')
 _UNESCAPED = {'"': "\n", "\\n": "\n", "\\t": "\t", "\\r": "\r", "\\b": "\b", "\\f": "\f"}
-# The `12|` before a numbered line. A script may have printed a label before it.
-_NUMBER = re.compile(r"(\d{1,9})\|")
 
 
 def readings(outputs: Sequence[str]) -> list[str]:
@@ -31,8 +31,8 @@ def printed_lines(texts: Sequence[str], hashes: Mapping[int, int]) -> set[int]:
         meanings = [{hash(row)} for row in rows]
         anchors = []
         for index, row in enumerate(rows):
-            if number := _NUMBER.search(row):
-                content, line = hash(row[number.end() :]), int(number[1]) - 1
+            if numbered := numbered_row(row, after_a_label=True):
+                content, line = hash(numbered.text), numbered.line
                 meanings[index].add(content)
                 if hashes.get(line) == content:
                     anchors.append((index, line))

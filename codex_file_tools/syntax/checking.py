@@ -6,12 +6,12 @@ from codex_file_tools.syntax import exact
 from codex_file_tools.syntax.branches import has_conflict, our_side
 from codex_file_tools.syntax.choice import structure
 from codex_file_tools.syntax.comparison import Comparison
-from codex_file_tools.syntax.indentation import indent_of
 from codex_file_tools.syntax.languages import Language, file_name, language_of
 from codex_file_tools.syntax.model import SyntaxProblem
 from codex_file_tools.syntax.parsing import is_parsable
 from codex_file_tools.syntax.sql import sql_errors
 from codex_file_tools.text.document import Document
+from codex_file_tools.text.lines import depth_of
 
 # JSON is checked without a tree, so it may be larger than other files. A notebook is checked at any size.
 MAX_JSON_CHARACTERS = 16_000_000
@@ -130,4 +130,4 @@ def _text_of(document: Document, lines: range) -> str:
 
 
 def _margin(text: str) -> int:
-    return min((indent_of(line) for line in text.split("\n") if line.strip()), default=0)
+    return min((depth_of(line) for line in text.split("\n") if line.strip()), default=0)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from codex_file_tools.syntax.branches import both_sides, first_branches, our_side
-from codex_file_tools.syntax.indentation import IndentedText, indent_of, paragraph
+from codex_file_tools.syntax.indentation import IndentedText, paragraph
 from codex_file_tools.syntax.languages import Language
 from codex_file_tools.syntax.model import HEADER_WIDTH, MAX_OUTLINED_LINES, SMALL_BLOCK, Block, Header, Kind
 from codex_file_tools.syntax.naming import Definition, Definitions
 from codex_file_tools.syntax.parsing import parse
 from codex_file_tools.syntax.tree import Node
 from codex_file_tools.text.document import Document
+from codex_file_tools.text.lines import depth_of, indent_of
 
 # Code within a string, whose indentation is no content.
 _INTERPOLATIONS = frozenset({"interpolation", "template_substitution", "command_substitution"})
@@ -110,7 +111,7 @@ class ParsedCode:
             if not definition:
                 continue
             line = definition.name.start_point[0]
-            depth = indent_of(self._lines[line])
+            depth = depth_of(self._lines[line])
             if line in lines and line > previous and not (definition.is_value and depth):
                 previous = line
                 yield line, depth, self._title(definition)
@@ -133,7 +134,7 @@ class ParsedCode:
             return True
         path = self._path_to(line)
         # After an error, the rest of a function may be read as statements of the file itself.
-        is_adrift = bool(path) and self._root.raw.has_error and indent_of(self._lines[path[-1].first_line]) > 1
+        is_adrift = bool(path) and self._root.raw.has_error and depth_of(self._lines[path[-1].first_line]) > 1
         return is_adrift or any(node.raw.is_error for node in path)
 
     def _named_on(self, line: int) -> Definition | None:
@@ -180,7 +181,7 @@ class ParsedCode:
             return False
         if any(found.kind is Kind.FUNCTION for found in outer):
             return len(node.lines) > 1 and node.type not in self._language.calls
-        return len(node.lines) > 1 or not definition.is_value or not indent_of(self._lines[node.first_line])
+        return len(node.lines) > 1 or not definition.is_value or not depth_of(self._lines[node.first_line])
 
     def _small_block(self, line: int, path: list[Node]) -> tuple[range, Node | None]:
         """For a line in no named function: the largest small block, up to the nearest container."""
@@ -204,7 +205,7 @@ class ParsedCode:
         """Whether the node is a statement or item with its own first line, not a body or a run of such items."""
         if self._definitions.of(node):
             return True
-        if node.first_column > indent_of(self._lines[node.first_line], tab=1):
+        if node.first_column > len(indent_of(self._lines[node.first_line])):
             return False
         return node.type not in _RUNS
 
@@ -237,11 +238,11 @@ class ParsedCode:
 
     def _trimmed(self, node: Node) -> range:
         """The node's lines, less the blank lines and comments that some grammars add at its end."""
-        depth = indent_of(self._lines[node.first_line])
+        depth = depth_of(self._lines[node.first_line])
         last = min(node.last_line, len(self._lines) - 1)
         while last > node.first_line:
             text = self._lines[last]
-            if text.strip() and not (indent_of(text) <= depth and self._preamble_on(last)):
+            if text.strip() and not (depth_of(text) <= depth and self._preamble_on(last)):
                 break
             last -= 1
         return range(node.first_line, last + 1)
@@ -257,7 +258,7 @@ class ParsedCode:
         return self._preambles[line]
 
     def _fills_its_lines(self, node: Node) -> bool:
-        if node.first_column > indent_of(self._lines[node.first_line], tab=1):
+        if node.first_column > len(indent_of(self._lines[node.first_line])):
             return False
         following = node.parent.children_on(node.last_line) if node.parent else []
         return all(
@@ -268,10 +269,10 @@ class ParsedCode:
 
     def _above_preamble(self, line: int) -> int:
         """The first line of the comments and decorators that stand directly above this line."""
-        depth, start = indent_of(self._lines[line]), line
+        depth, start = depth_of(self._lines[line]), line
         while start > max(0, line - _MAX_PREAMBLE) and (preamble := self._preamble_on(start - 1)):
             # A deeper comment is the last line of the block above.
-            if indent_of(self._lines[preamble.start]) > depth + 1:
+            if depth_of(self._lines[preamble.start]) > depth + 1:
                 break
             start = preamble.start
         return start

@@ -16,6 +16,7 @@ from codex_file_tools.syntax.model import (
     Kind,
 )
 from codex_file_tools.text.document import Document
+from codex_file_tools.text.lines import closes_a_block, depth_of
 
 # Larger files are data, and each hit is shown alone.
 _MAX_CHARACTERS = 8_000_000
@@ -36,18 +37,14 @@ _BY_SIGNATURE = re.compile(
 )
 # `name = ...`, `target: ...` or `[section]`, at the left margin
 _BY_BINDING = re.compile(r"(?P<section>\[)?(?P<name>(?(section)[^\[\]]+|[\w$.-]+))(?(section)\]\s*$| *(?:[:=]|<-))")
+# A case of a data-driven test, as in mypy. It holds sections and code of its own, up to the next case.
+_CASE = "[case "
 _COMMENT_OR_DECORATOR = re.compile(r"//|/\*|\*(?:[ /]|$)|--|;|#(?![!\w])|%|@")
-_CLOSER = re.compile(r"[)\]}]|</|/?>(?:$|[(,;]| [={])|(?:end|fi|done|esac)\b(?! *[=:.(\[])")
-_CONTINUATION = re.compile(r"\{$|(?:where|else|elif|elsif|except|finally|rescue|ensure|catch)\b")
+_CONTINUATION = re.compile(r"\{$|where\b")
 # A triple quote, or the `<<END` of a here-document.
 _STRING_OPENER = re.compile(r"""(?P<quote>"{3}|'{3})|<<[-~]?["']?(?P<word>[A-Z_]{2,40})\b""")
 _MAX_STRING_CHARACTERS = 20_000
 _MAX_STRINGS = 5_000
-
-
-def indent_of(line: str, tab: int = 8) -> int:
-    start = line[:HEADER_WIDTH]
-    return len(start[: len(start) - len(start.lstrip())].expandtabs(tab))
 
 
 def paragraph(lines: Sequence[str], line: int, is_lone: Callable[[int], bool]) -> range:
@@ -56,7 +53,7 @@ def paragraph(lines: Sequence[str], line: int, is_lone: Callable[[int], bool]) -
     def belongs(other: int) -> bool:
         if not 0 <= other < len(lines) or not lines[other].strip():
             return False
-        return indent_of(lines[other]) == indent_of(lines[line]) and is_lone(other)
+        return depth_of(lines[other]) == depth_of(lines[line]) and is_lone(other)
 
     start, stop = line, line + 1
     while stop - start <= SMALL_PARAGRAPH and belongs(start - 1):
@@ -93,6 +90,8 @@ class IndentedText:
         best = Block(range(line, line + 1))
         if self._is_data or self._steps_left <= 0:
             return Block(best.lines, is_sure=False)
+        if (case := self._case_holding(line)) is not None:
+            return self._block(case)
         own = self._statement(line)
         start: int | None = own
         is_in_container = is_part = False
@@ -123,7 +122,7 @@ class IndentedText:
         for line in lines:
             if line >= resume and (header := self.header(line)):
                 text = self._lines[line]
-                yield line, indent_of(text), (text if text[0] == "[" else text[: header.name.stop]).strip()
+                yield line, depth_of(text), (text if text[0] == "[" else text[: header.name.stop]).strip()
                 if header.kind is Kind.FUNCTION:
                     resume = self._block(line).lines.stop
 
@@ -148,6 +147,12 @@ class IndentedText:
                 position = closed.end()
         return edges
 
+    def _case_holding(self, line: int) -> int | None:
+        text, end = self._document.text, self._document.starts[line] + len(_CASE)
+        start = text.rfind("\n" + _CASE, self._document.starts[max(0, line - _MAX_BLOCK)], end) + 1
+        case = self._document.line_at(start)
+        return case if text.startswith(_CASE, start) and line in self._block(case).lines else None
+
     def _code(self, line: int) -> str:
         """The line without its margins, or nothing if its indentation has no meaning."""
         self._steps_left -= 1
@@ -156,7 +161,7 @@ class IndentedText:
 
     def _starts_statement(self, line: int) -> bool:
         code = self._code(line)
-        if not code or _COMMENT_OR_DECORATOR.match(code) or _CLOSER.match(code) or _CONTINUATION.match(code):
+        if not code or _COMMENT_OR_DECORATOR.match(code) or closes_a_block(code) or _CONTINUATION.match(code):
             return False
         return not self._is_aside(line, code)
 
@@ -179,26 +184,26 @@ class IndentedText:
             below += 1
         if self._starts_statement(below):
             return below
-        depth = indent_of(self._lines[line]) if self._code(line) else HEADER_WIDTH
+        depth = depth_of(self._lines[line]) if self._code(line) else HEADER_WIDTH
         above = self._statement_above(line, depth + 1)
         return line if above is None else above
 
     def _parent(self, line: int) -> int | None:
         if line not in self._parents:
-            self._parents[line] = self._statement_above(line, indent_of(self._lines[line]))
+            self._parents[line] = self._statement_above(line, depth_of(self._lines[line]))
         return self._parents[line]
 
     def _statement_above(self, line: int, depth: int) -> int | None:
         """The nearest statement above the line that is indented less than `depth`."""
         above = range(line - 1, max(-1, line - _MAX_BLOCK), -1) if depth else ()
-        return next((n for n in above if self._starts_statement(n) and indent_of(self._lines[n]) < depth), None)
+        return next((n for n in above if self._starts_statement(n) and depth_of(self._lines[n]) < depth), None)
 
     def _block(self, line: int) -> Block:
         """The statement on this line, with the comments above it and all that is indented under it."""
         if line not in self._blocks:
-            start, depth = line, indent_of(self._lines[line])
+            start, depth = line, depth_of(self._lines[line])
             while start > max(0, line - SMALL_BLOCK) and _COMMENT_OR_DECORATOR.match(self._code(start - 1)):
-                if indent_of(self._lines[start - 1]) > depth + 1:
+                if depth_of(self._lines[start - 1]) > depth + 1:
                     break
                 start -= 1
             stop = self._end(line)
@@ -206,17 +211,21 @@ class IndentedText:
         return self._blocks[line]
 
     def _end(self, line: int) -> int:
-        depth, last = indent_of(self._lines[line]), line
-        is_section = self._is_section(line)
+        depth, last = depth_of(self._lines[line]), line
+        is_section, is_case = self._is_section(line), self._lines[line].startswith(_CASE)
         for below in range(line + 1, min(len(self._lines), line + _MAX_BLOCK)):
-            code, indent = self._code(below), indent_of(self._lines[below])
-            if self.inside_string(below) or (code and indent > depth):
+            code, indent = self._code(below), depth_of(self._lines[below])
+            if is_case:
+                if self._lines[below].startswith(_CASE):
+                    break
+                last = below if code and not code.startswith("--") else last
+            elif self.inside_string(below) or (code and indent > depth):
                 last = below
             elif not code or self._is_aside(below, code) or code.startswith(("//", "/*", "--", ";")):
                 continue
             elif is_section and not self._is_section(below):
                 last = below
-            elif indent == depth and (_CLOSER.match(code) or _CONTINUATION.match(code)):
+            elif indent == depth and (closes_a_block(code) or _CONTINUATION.match(code)):
                 last = below
                 if code.rstrip(";,") in ("}", "end") and not self._continues(below + 1):
                     break

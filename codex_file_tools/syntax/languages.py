@@ -368,6 +368,8 @@ def file_name(document: Document) -> PurePosixPath:
 
 
 def language_of(document: Document) -> Language | None:
+    if document.is_cells:
+        return None
     name = file_name(document)
     if language := _BY_FILE.get(name.name) or _BY_FILE.get(name.suffix):
         return language

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codex_file_tools.syntax.indentation import indent_of
 from codex_file_tools.syntax.languages import file_name
 from codex_file_tools.syntax.model import HEADER_WIDTH, SMALL_BLOCK, Block, Header, Kind
 from codex_file_tools.text.document import Document
+from codex_file_tools.text.lines import depth_of
 
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 _PLAIN_NAMES = ("readme", "changelog", "changes", "history", "news", "contributing")
@@ -103,12 +103,12 @@ class Prose:
             if _LIST_ITEM.match(self._lines[start]) or self._is_blank(start - 1):
                 break
             start -= 1
-        is_item, depth = _LIST_ITEM.match(self._lines[start]), indent_of(self._lines[start])
+        is_item, depth = _LIST_ITEM.match(self._lines[start]), depth_of(self._lines[start])
         last = line
         for below in range(line + 1, min(section.stop, line + SMALL_BLOCK)):
             if self._is_blank(below):
                 continue
-            is_under_item = is_item and indent_of(self._lines[below]) > depth
+            is_under_item = is_item and depth_of(self._lines[below]) > depth
             if not is_under_item and (below > last + 1 or _LIST_ITEM.match(self._lines[below])):
                 break
             last = below

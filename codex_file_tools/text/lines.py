@@ -10,10 +10,13 @@ from itertools import accumulate
 from typing import overload
 
 _CHUNK = 1 << 16
-# A closing bracket or tag, or a keyword such as `end`, but not a variable of that name, as in `end = 5`.
+# A closing bracket or tag, or a keyword such as `end`, but not a variable of that name, as in `end = 5` or `done.set()`.
 _CLOSER = re.compile(
-    r"[)\]}]|/?>|</|(?:else|elif|elsif|except|finally|rescue|ensure|catch)\b|(?:end|fi|done|esac)\b(?!\s*[-+]?[=:(\[])"
+    r"[)\]}]|</|/?>(?:$|[(,;]| [={])|(?:else|elif|elsif|except|finally|rescue|ensure|catch)\b(?! *[-+]?[=.])"
+    r"|(?:end|fi|done|esac)\b(?! *[-+]?[=:.(\[])"
 )
+# An indent is measured this far. Beyond it lies data.
+_DEEPEST = 500
 
 
 class Lines(Sequence[str]):
@@ -77,7 +80,7 @@ def indent_of(line: str) -> str:
 
 
 def depth_of(line: str) -> int:
-    return len(indent_of(line).expandtabs())
+    return len(indent_of(line[:_DEEPEST]).expandtabs())
 
 
 def opens_a_block(line: str) -> bool:

@@ -95,3 +95,9 @@ def test_any_text_gets_an_answer_that_holds_the_hit(suffix):
         assert all(line in lines for line, _, _ in found.outline(lines))
         problem = added_error(before, after)
         assert problem is None or problem.line in lines
+
+
+@pytest.mark.parametrize("line", range(7))
+def test_a_data_driven_case_runs_to_the_next_case(line):
+    case = "[case testA]\n[x] = f()\n\n[file a.py]\ndef f(): ...\n[out]\nerror\n"
+    assert structure(load("a.test", f"{case}\n-- More\n[case testB]\nb\n")).around(line).lines == range(7)

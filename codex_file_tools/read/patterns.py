@@ -1,4 +1,4 @@
-"""What a search looks for: the texts of `find`, the alternatives of `regex`, and second readings of a text."""
+"""What a search looks for: the texts of `find` and the alternatives of `regex`."""
 
 import re
 from dataclasses import dataclass
@@ -21,9 +21,6 @@ _NAMES_A_DEFINITION = re.compile(
 _MODIFIERS = "public|private|protected|internal|static|override"
 _DEFINITION_WIDTH = 300
 _BETWEEN_NAMES = re.compile(r"\.|::|#")
-# Signs that a `find` text was written as a regex: a|b, a.*b, a\(, ^a, a$, (?i)a
-_REGEX_SIGNS = re.compile(r"\||\.[*+]|\\[^nt]|^\^|\$$|^\(\?")
-_GREP_BAR = re.compile(r"(?<=[\w)])\\\|(?=\w)")
 _REGEX_SPECIALS = re.compile(r"[][\\.+*?(){}|^$]")
 
 
@@ -31,13 +28,12 @@ _REGEX_SPECIALS = re.compile(r"[][\\.+*?(){}|^$]")
 class Pattern:
     # As the model wrote it.
     typed: str
-    # `find` shows whole definitions, and `regex` what surrounds a hit.
+    # `find` shows whole definitions, and `regex` lines.
     is_find: bool
     matcher: str | Regex
     # The name of the definition that this may be asking for, and the containers that it must be in.
     name: str = ""
     parents: tuple[str, ...] = ()
-    only_definitions: bool = False
 
     def search(self, text: str, start: int, stop: int, deadline: float) -> Match | None:
         if isinstance(self.matcher, Regex):
@@ -52,6 +48,11 @@ class Pattern:
     @cached_property
     def _likely_definition(self) -> re.Pattern[str]:
         return re.compile(likely_definition(self.name))
+
+    @property
+    def name_alone(self) -> "Pattern":
+        """For `Cart.total`, which is written nowhere in that way, and for `func Get` where it has a receiver."""
+        return Pattern(self.name, True, self.name, self.name)
 
     @property
     def quoted(self) -> str:
@@ -70,61 +71,6 @@ def patterns_of(query: Query) -> tuple[list[Pattern], list[str]]:
     if not patterns:
         raise Refusal(faults[0])
     return patterns, faults
-
-
-def as_definition(pattern: Pattern) -> list[Pattern]:
-    """For `Cart.total`, which is written nowhere in that way, and for `func Get` where it is `func (c *Cart) Get`."""
-    if not pattern.name or pattern.name == pattern.typed:
-        return []
-    return [Pattern(pattern.typed, True, pattern.name, pattern.name, pattern.parents, only_definitions=True)]
-
-
-def as_definition_elsewhere(pattern: Pattern) -> list[Pattern]:
-    """For `Cart.total` where Cart only inherits it."""
-    if not pattern.parents:
-        return []
-    return [Pattern(pattern.typed, True, pattern.name, pattern.name, only_definitions=True)]
-
-
-def as_regexes(pattern: Pattern, query: Query) -> list[Pattern]:
-    """For a regex that was sent as `find`."""
-    if not pattern.is_find or not _REGEX_SIGNS.search(pattern.typed):
-        return []
-    try:
-        return _regex_patterns(pattern.typed, query)
-    except Refusal:
-        return []
-
-
-def as_alternatives(pattern: Pattern, query: Query) -> list[Pattern]:
-    r"""For a\|b, which is how `grep` writes a|b."""
-    # Only between words: an escaped bar elsewhere is meant, and `a \|\| b` would match every blank.
-    if not _GREP_BAR.search(pattern.typed):
-        return []
-    try:
-        return _regex_patterns(_GREP_BAR.sub("|", pattern.typed), query)
-    except Refusal:
-        return []
-
-
-def with_other_blanks(pattern: Pattern) -> list[Pattern]:
-    """For `size = {` where the file lines up its signs, as in `size  = {`, or has a tab."""
-    words = pattern.typed.split()
-    if not pattern.is_find or len(words) < 2 or "\n" in pattern.typed:
-        return []
-    try:
-        return [Pattern(pattern.typed, True, Regex(r"[ \t]*".join(map(_escaped, words)), ignore_case=False))]
-    except Refusal:
-        return []
-
-
-def in_any_case(pattern: Pattern) -> list[Pattern]:
-    if not pattern.is_find or pattern.typed.lower() == pattern.typed.upper():
-        return []
-    try:
-        return [Pattern(pattern.typed, True, Regex(_escaped(pattern.typed), ignore_case=True))]
-    except Refusal:
-        return []
 
 
 def likely_definition(name: str) -> str:

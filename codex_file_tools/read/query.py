@@ -15,12 +15,13 @@ class Query:
     limit: int | None = None
     find: Sequence[str] = field(default_factory=list)
     regex: Sequence[str] = field(default_factory=list)
+    # The lines to show before and after each hit.
+    context: tuple[int, int] | None = None
+    files_with_matches: bool = False
     # The rest is in no schema. Models send it from their habits with `rg`.
     ignore_case: bool = False
     whole_words: bool = False
     multiline: bool = False
-    # The lines to show before and after each hit.
-    context: tuple[int, int] | None = None
     # These choose among the files of a folder. One that starts with ! excludes.
     globs: Sequence[str] = field(default_factory=list)
     # The names of arguments that have no effect.

@@ -18,7 +18,7 @@ from codex_file_tools.read.pages.paging import show_large_page, show_page
 from codex_file_tools.read.patterns import Pattern, patterns_of
 from codex_file_tools.read.query import Query
 from codex_file_tools.read.search.hits import SearchedFile
-from codex_file_tools.read.search.reply import Search
+from codex_file_tools.read.search.reply import show_files, show_hits
 from codex_file_tools.read.search.scope import Scope
 from codex_file_tools.seen.caller import Caller
 from codex_file_tools.seen.guard import Guard
@@ -145,7 +145,7 @@ class _Reader:
     def _search_parts(self, places: Sequence[File | Folder], patterns: Sequence[Pattern]) -> list[_Part]:
         """One part for all that fits in memory, and one for each file that does not."""
         folders = [place for place in places if isinstance(place, Folder)]
-        if folders and self._query.offset not in (None, 0, 1):
+        if folders and self._query.offset not in (None, 0, 1) and not self._query.files_with_matches:
             self._ignored.append("offset, which is for files")
         parts = []
         files = []
@@ -165,7 +165,9 @@ class _Reader:
                 self._faults.append(str(refusal))
         if files or folders:
             scope = Scope(files, folders, self._query.globs, self._access, self._settings.encodings)
-            show = functools.partial(Search(scope, self._query).show, patterns, viewing=self._viewing)
+            show = functools.partial(show_hits, scope, patterns, self._query, self._viewing)
+            if self._query.files_with_matches:
+                show = functools.partial(show_files, scope, patterns, self._query)
             parts.insert(0, _Part("the search", self._settings.page_bytes, show))
         return parts
 
@@ -173,7 +175,7 @@ class _Reader:
         with file.opened(self._access) as (opened, size):
             document = Document.load(opened.read(size), file.name, self._settings.encodings)
         window = range(len(document.lines))
-        if is_confined:
+        if is_confined and self._query.offset is not None and not self._query.files_with_matches:
             window = window[self._query.first_line(file.name, len(window)) :][: self._query.limit]
         return SearchedFile(file.real, document, is_named=True, window=window)
 

@@ -4,64 +4,22 @@ One more model request costs about as much as 200 lines. So a reply should be en
 otherwise as short as it can be. The sizes of pages are the user's to set, and are in settings.py.
 """
 
-from typing import NamedTuple
-
-
-class Width(NamedTuple):
-    """How much is shown around each hit of a pattern."""
-
-    # This width is for patterns with at most so many hits.
-    hits: int
-    # A definition whose name was hit comes whole up to so many lines.
-    definition: int
-    # So does the function, section or paragraph around any other hit.
-    block: int
-    # Otherwise so many lines come on each side of the hit, under the first line of its definition.
-    context: int
-
-
-# A pattern gets the first of these at which its hits fit its share of lines. Past the last, hits come a line each.
-WIDTHS = (
-    Width(hits=2, definition=100, block=40, context=6),
-    Width(hits=6, definition=60, block=15, context=3),
-    Width(hits=12, definition=30, block=8, context=2),
-    Width(hits=30, definition=15, block=4, context=1),
-    Width(hits=30, definition=10, block=1, context=0),
-)
-# The lines that the patterns of one call share, and the least share of one. Matching lines come even past these.
-SEARCH_LINES = 120
-LEAST_SEARCH_LINES = 30
-# A `find` text that names no definition gets the whole definition around each hit, within these.
-FIND_LINES = 250
-LEAST_FIND_LINES = 80
-# In a folder that holds only up to so many hits.
-RARE_HITS = 5
-# A text that names more definitions than this, such as a key in a lock file, is treated like any other text.
-DEFINITIONS = 30
-# So many hits of each pattern get their line before anything else is chosen.
-FIRST_HITS = 5
-# A function of at most so many lines, from its name on, that calls at most so many others is taken for a wrapper.
-WRAPPER_LINES = 8
-WRAPPER_CALLS = 3
-# The functions that wrappers call share so many lines of a reply. The only one that a wrapper calls may take them all.
-WRAPPED_LINES = 180
-WRAPPED_HELPER_LINES = 25
-# So many functions are followed from one wrapper.
-WRAPPED_FUNCTIONS = 10
-# Once the definition that a `find` text names is shown, its uses matter less. They share these lines.
-USE_LINES = 20
-# At most so many of those uses are shown for one text.
-USES = 30
-# And so many definitions with a longer name, a line each.
-LONGER_NAMES = 10
-# When the hits of a pattern cannot all fit, the model has to narrow it anyway. It gets so many as a sample.
-SAMPLE_HITS = 30
-# Of a definition that cannot fit, the part that is shown starts so many lines above the hit.
+# A search of folders shows so many matching lines, unless `limit` says otherwise.
+FOLDER_HITS = 50
+# Beside the definition that a `find` text names come so many other lines that hold the text.
+USES = 6
+# A `find` text always gets so many definitions or other blocks. It gets more if they come to at most so many lines.
+FEW_BLOCKS = 3
+MANY_BLOCKS_LINES = 150
+# With more hits than this it gets none, so that not every file has to be parsed.
+BLOCK_HITS = 30
+# A longer class or section is folded to its members.
+WHOLE_CLASS_LINES = 200
+# A longer function is folded to the part that a text hit, with so many lines on each side.
+WHOLE_BLOCK_LINES = 80
+FOLD_CONTEXT = 20
+# A place such as a.py:120 is shown from so many lines above it.
 LEAD_IN = 10
-# A line that belongs to no larger block gets at most so many neighbours on each side.
-LONE_LINE_CONTEXT = 2
-# In a share of lines, a long line counts once more for each so many characters.
-CHARACTERS_PER_LINE = 120
 
 # A line up to this length is ordinary, and a search never clips it.
 ORDINARY_LINE = 2_000
@@ -74,9 +32,8 @@ FOLDED_BASE64 = 1_000
 WHOLE_FILE_SLACK = 1.5
 # A glob without a search shows its files if their pages come to at most so many lines. Otherwise it lists them.
 GLOB_LINES = 600
-# The entries in the outline of a file, and in that of a definition that did not fit.
+# The entries in the outline of a file.
 OUTLINE_ENTRIES = 120
-MEMBER_ENTRIES = 60
 # The entries of its folder that are named when a file is missing and nothing resembles it.
 NEIGHBOUR_NAMES = 25
 

@@ -24,6 +24,8 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
         "limit": {"type": "integer"},
         "find": _TEXTS,
         "regex": _TEXTS,
+        "context": {"type": "integer"},
+        "files_with_matches": _FLAG,
     },
     "edit_file": {"path": _TEXT, **_EDIT, "edits": {"type": "array", "items": {"type": "object"}}},
     "write_file": {"path": _TEXT, "content": _TEXT},

@@ -32,31 +32,48 @@ def test_a_definition_longer_than_a_page_comes_whole(session, root):
     assert len(text.split("\n")) == 901
 
 
-def test_a_definition_longer_than_a_reply_gives_the_part_at_the_hit(root):
+def test_a_text_in_a_long_function_gives_the_part_at_the_hit(root):
     put(root, {"m.py": function("f", 302, "needle") + "    a = 1\n" * 300})
     text = Session(root, page_bytes=2_000).read("m.py", find="needle").text
     assert "302|    needle" in text
-    assert text.endswith("[lines 292-351 of the definition at lines 1-602; next offset=352]")
+    assert text.startswith("[m.py]\n1|def f():\n[in f 1-602]\n282|") and text.endswith(
+        "320|    a = 1\n    a = 1\n    a = 1"
+    )
 
 
-def test_a_class_that_cannot_fit_gives_its_members_and_leaves_room_for_the_others(root):
+def test_a_long_function_is_folded_to_the_lines_that_lead_to_the_hit(session, root):
+    filler = "            a = 1\n" * 100
+    put(root, {"m.py": f"def f(\n    x,\n):\n    b = 2\n    for y in x:\n        if y:\n{filler}            needle\n"})
+    text = session.read("m.py", find="needle").text
+    assert text.startswith("[m.py]\n1|def f(\n5|    for y in x:\n        if y:\n[in f 1-107]\n87|")
+
+
+def test_a_named_definition_that_is_longer_than_a_reply_gives_its_start_and_its_range(root):
+    put(root, {"m.py": function("f", 900)})
+    text = Session(root, page_bytes=2_000).read("m.py", find="def f").text
+    assert text.startswith("[m.py]\n[in f 1-900]\n1|def f():") and "100|" in text
+
+
+def test_a_long_class_is_folded_to_its_members(session, root):
     methods = "".join(f"    def m{n}(self):\n" + "        a = 1\n" * 80 for n in range(5))
     put(root, {"m.py": f"class Big:\n{methods}\n\ndef small():\n    return 'small'\n"})
-    text = Session(root, page_bytes=3_000).read("m.py", find=["class Big", "def small"]).text
+    text = session.read("m.py", find=["class Big", "def small"]).text
     assert "return 'small'" in text
-    assert "326 def m4" in text
+    assert text.startswith("[m.py]\n[in Big 1-406]\n1|class Big:\n    def m0(self):\n…\n83|    def m1(self):\n164|")
 
 
 def test_definitions_that_do_not_fit_are_named(root):
     put(root, {name: function("run", 100) for name in ("a.py", "b.py")})
     text = Session(root, page_bytes=2_000).read(".", find="def run").text
-    assert '[no room for the whole of "def run" at b.py line 1]' in text
+    assert "[b.py]\n[in run 1-100]\n1|def run():" in text and text.count("    pass") == 1
 
 
 @pytest.mark.parametrize("term", ["Order.total", "Order::total", "Order#total", "def Order.total(", "shop.Order.total"])
 def test_a_method_of_one_class(session, root, term):
     put(root, {"shop.py": CARTS})
-    assert session.read(".", find=term).text == "[shop.py]\n7|    def total(self):\n        return 'of order'"
+    assert (
+        session.read(".", find=term).text == "[shop.py]\n[in Order]\n7|    def total(self):\n        return 'of order'"
+    )
 
 
 def test_methods_of_one_name_say_their_class(session, root):
@@ -68,7 +85,12 @@ def test_methods_of_one_name_say_their_class(session, root):
 def test_an_inherited_method_is_found_in_other_classes(session, root):
     put(root, {"shop.py": CARTS})
     text = session.read("shop.py", find="Gift.total").text
-    assert "of order" in text and '[no "Gift.total" as written' in text
+    assert "[in Order]\n7|    def total(self):\n        return 'of order'" in text
+
+
+def test_a_dotted_text_that_occurs_is_not_taken_for_a_method_of_another_class(session, root):
+    put(root, {"shop.py": CARTS, "use.py": "print(basket.total)\n"})
+    assert session.read(".", find="basket.total").text == "[use.py]\n1|print(basket.total)"
 
 
 @pytest.mark.parametrize("term", ["func Get", "Mux.Get"])
@@ -79,12 +101,12 @@ def test_a_go_method_without_its_receiver(session, root, term):
 
 
 def test_the_start_of_a_name_gives_each_definition(session, root):
-    put(root, {f"t{n}.py": function(f"test_fee_{n}", 60, f"return {n}") for n in range(8)})
+    put(root, {f"t{n}.py": function(f"test_fee_{n}", 15, f"return {n}") for n in range(8)})
     text = session.read(".", find="def test_fee").text
     assert all(f"return {n}" in text for n in range(8))
 
 
-def test_a_folder_gives_the_definition_first_then_uses_and_longer_names(session, root):
+def test_a_folder_gives_the_definition_and_for_a_bare_name_its_uses(session, root):
     put(root, {
         "a.py": function("caller", 90, "return total(a)") + "def subtotal():\n    return totals\n",
         "z/lib.py": "def total(x):\n    return x\n",
@@ -93,8 +115,11 @@ def test_a_folder_gives_the_definition_first_then_uses_and_longer_names(session,
         "blob.bin": b"\0\1total",
     })  # fmt: skip
     text = session.read(".", find="total").text
-    assert text.startswith("[z/lib.py]\n1|def total(x):\n    return x\n[a.py]\n1|def caller():\n")
-    assert text.endswith("90|    return total(a)\n91|def subtotal():\n[longer names, not shown: totals]")
+    assert text == (
+        "[a.py]\n[in caller 1-90]\n90|    return total(a)\n[z/lib.py]\n1|def total(x):\n    return x\n"
+        "[longer names: subtotal, totals]"
+    )
+    assert session.read(".", find="def total").text == "[z/lib.py]\n1|def total(x):\n    return x"
     assert not session.write("gone\n", "z/lib.py").failed
     assert session.write("gone\n", "a.py").failed
 
@@ -103,14 +128,21 @@ def test_uses_past_the_allowance_are_counted_by_file(session, root):
     put(root, {"lib.py": function("thing", 2), **{f"m{n:02}.py": "use(thing)\n" * 5 for n in range(20)}})
     text = session.read(".", find="thing").text
     assert text.count("use(thing)") == tuning.USES
-    assert '[not shown: 70 more of "thing", in 20 files: ' in text
+    assert "[94 more matching lines in m06.py (5), " in text
+
+
+def test_a_definition_in_source_comes_whole_and_one_in_a_test_as_a_line(session, root):
+    put(root, {"tests/fake.py": function("run", 3, "fake"), "z.py": function("run", 3, "real")})
+    text = session.read(".", find="def run").text
+    assert text == "[z.py]\n1|def run():\n    a = 1\n    real\n[tests/fake.py]\n[in run 1-3]\n1|def run():"
 
 
 def test_many_hits_are_all_shown_but_not_with_whole_definitions(session, root):
     put(root, {"m.py": "".join(function(f"f{n}", 50, "needle") for n in range(8))})
     text = session.read("m.py", find="needle").text
-    assert all(f"{50 * n}|    needle" in text for n in range(1, 9))
-    assert text.endswith('[hits of "needle" are not all with their whole definition]')
+    assert text == "[m.py]" + "".join(
+        f"\n[in f{n} {50 * n + 1}-{50 * n + 50}]\n{50 * n + 50}|    needle" for n in range(8)
+    )
 
 
 def test_text_is_literal_and_found_in_any_encoding(session, root):
@@ -123,38 +155,32 @@ def test_text_is_literal_and_found_in_any_encoding(session, root):
 def test_each_miss_is_named_with_near_names(session, root):
     put(root, {"a.py": function("compute_total", 2)})
     text = session.read(".", find=["def compute_totel", "pass", "zzz"]).text
-    assert text.endswith('[no "def compute_totel", "zzz" in .; near names: compute_total]')
+    assert text.endswith('[no "def compute_totel", "zzz"; near names: compute_total]')
 
 
-@pytest.mark.parametrize(("term", "said"), [("alpha|gamma", "regex"), ("ALPHA", "case")])
-def test_a_miss_gets_a_second_reading_and_says_so(session, root, term, said):
+@pytest.mark.parametrize("term", ["alpha|gamma", "ALPHA"])
+def test_a_missed_text_gets_no_second_reading(session, root, term):
     put(root, {"f.txt": "alpha\n"})
     text = session.read(find=term).text
-    assert "1|alpha" in text and said in text
+    assert text.startswith(f'[no "{term}" in f.txt') and "\n" not in text
 
 
 def test_a_guessed_end_is_said_to_be_one(session, root):
     put(root, {"a.unknown": "proc f {\n  a\nstray\n  b\n}\n"})
-    assert "[unsure where definitions end" in session.read("a.unknown", find="proc f").text
+    assert "[unsure where this definition ends]" in session.read("a.unknown", find="proc f").text
 
 
 def test_offset_and_limit_confine_a_search(session, root):
     put(root, {"f.txt": "".join(f"row {n}\n\n" for n in range(1, 50))})
     text = session.read(find=["row", "row 40"], offset=5, limit=4).text
     assert [line for line in text.split("\n") if "|" in line] == ["5|row 3", "7|row 4"]
-    assert '[no "row 40" in that range; it is at f.txt line 79]' in text
+    assert '[no "row 40" in those lines]' in text
 
 
-def test_a_definition_that_limit_cuts_is_said_to_be_longer(session, root):
-    put(root, {"m.py": function("f", 40, "end")})
-    text = session.read("m.py", find="def f", limit=5).text
-    assert text.endswith("[the whole definition is lines 1-40]\n[searched up to line 5]")
-
-
-def test_a_limit_that_holds_no_hit_bounds_the_reply_instead(session, root):
+def test_limit_alone_bounds_the_reply(session, root):
     put(root, {"m.py": "\n" * 100 + function("f", 40, "end")})
-    text = session.read("m.py", find="def f", limit=20).text
-    assert "101|def f" in text and "    end" not in text
+    text = session.read("m.py", find="def f", limit=3).text
+    assert text == "[m.py]\n[in f 101-140]\n101|def f():\n    a = 1\n    a = 1"
 
 
 def test_a_rare_text_and_a_definition_survive_a_common_text(session, root, monkeypatch):
@@ -164,7 +190,7 @@ def test_a_rare_text_and_a_definition_survive_a_common_text(session, root, monke
     text = session.read(".", find=["common", "rare"]).text
     assert "use(rare)" in text and "return 'it'" in text
     assert "too large or too many to search: a08.py" in text
-    assert "at least" in text
+    assert "[over " in text
 
 
 def test_a_file_too_large_for_a_folder_search_is_named(session, root, monkeypatch):
@@ -181,72 +207,13 @@ def test_hits_far_apart_in_a_huge_line_each_get_a_part(session, root):
     assert session.write("gone\n").failed
 
 
-WRAPPERS = """\
-function outer (x) {
-  return middle(x) + list.other(x) + big(x)
-}
-
-function other (x) {
-  return 'of another object'
-}
-
-function middle (x) {
-  return inner(x) + outer(x)
-}
-
-function inner (x) {
-  a(); a(); a()
-  // one
-  // two
-  // three
-  // four
-  // five
-  return other(x) + 'the work'
-}
-"""
+NOTICE = "// Code generated by tablegen. DO NOT EDIT."
 
 
-def test_a_wrapper_comes_with_the_short_functions_that_it_calls(session, root):
-    put(root, {"m.js": WRAPPERS + "function big (x) {\n" + "  x += 'too long'\n" * 30 + "}\n"})
-    text = session.read("m.js", find="function outer").text
-    assert "the work" in text
-    assert "of another object" not in text and "too long" not in text
-    assert "the work" not in session.read("m.js", find="function outer", offset=1, limit=40).text
-
-
-def test_a_wrapper_calls_its_own_methods_but_none_whose_name_is_ambiguous(session, root):
-    calling = "class Shop:\n    def sum(self):\n        return self.fee() + self.total()\n\n"
-    calling += "    def fee(self):\n        return 30\n"
-    put(root, {"m.py": f"{CARTS}\n\n{calling}"})
-    text = session.read("m.py", find="Shop.sum").text
-    assert "return 30" in text and "of cart" not in text
-
-
-def test_wrapped_functions_are_bounded(session, root):
-    called = "".join(function(f"f{n}", 100, f"return 'end {n}'") for n in range(2))
-    put(root, {"m.py": "def one(x):\n    return f0(x)\ndef two(x):\n    return f1(x)\n" + called})
-    assert "'end 1'" in session.read("m.py", find="def two").text
-    assert session.read("m.py", find=["def one", "def two"]).text.count("'end ") == 1
-
-
-@pytest.mark.parametrize("body", ["f0(x), f1(x), f2(x), f3(x)", "f0(7)"])
-def test_a_function_that_calls_many_or_passes_nothing_on_is_no_wrapper(session, root, body):
-    called = "".join(function(f"f{n}", 3, f"return 'end {n}'") for n in range(4))
-    put(root, {"m.py": f"def run(x):\n    return {body}\n{called}"})
-    assert "'end " not in session.read("m.py", find="def run").text
-
-
-def test_a_text_is_found_with_other_whitespace(session, root):
-    put(root, {"m.rb": "Sizes  = {\n  small: 1,\n  large: 9,\n}\n"})
-    text = session.read(".", find="Sizes = {").text
-    assert "large: 9" in text and "with other whitespace" in text
-
-
-def test_the_start_of_functions_names_beats_a_value_of_that_name(session, root):
-    functions = "function urnParse () {\n  return 'parsed'\n}\nfunction urnSerialize () {\n  return 'written'\n}\n"
-    put(root, {"m.js": functions + "const urn = {\n  scheme: 'value'\n}\n"})
-    text = session.read("m.js", find="function urn").text
-    assert "parsed" in text and "written" in text and "value" not in text
-    put(root, {"m.js": functions + "const urn = () => {\n  return 'arrow'\n}\n"})
-    text = session.read("m.js", find="function urn").text
-    assert "arrow" in text and "parsed" not in text
+@pytest.mark.parametrize("call", [{"find": "Rate40"}, {"regex": "Rate40"}, {"offset": 30, "limit": 3}])
+def test_an_excerpt_of_a_generated_file_says_so(session, root, call):
+    rates = "".join(f"func Rate{n}() int {{\n\treturn 1\n}}\n" for n in range(80))
+    put(root, {"made.go": f"// Licence\n{NOTICE}\n\n{rates}", "own.go": f"// Reads ids generated by users.\n\n{rates}"})
+    assert f"Line 2 says: {NOTICE}]" in session.read("made.go", **call).text
+    assert "enerated" not in session.read("own.go", **call).text
+    assert session.read("made.go", limit=5).text.count(NOTICE) == 1

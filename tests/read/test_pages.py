@@ -50,19 +50,11 @@ def test_a_folded_line_is_seen_only_in_part_until_a_page_starts_at_it(session, r
     assert not session.write("gone\n").failed
 
 
-def test_a_search_does_not_repeat_what_its_script_was_shown(root):
-    put(root, {"m.py": "def f():\n    return 1\n\n\ndef g():\n    return 2\n"})
-    tools = FileTools(Settings())
-
-    def read(script, **arguments):
-        return tools.read(Caller(Sandbox(str(root), None), script=script), Query(["m.py"], **arguments))
-
-    assert "return 1" in read("one", find=["def f"])
-    assert read("one", regex=["return"]) == "[m.py]\n[shown above: 1-2]\n5|def g():\n6|    return 2"
-    assert "return 1" in read("one", offset=1, limit=2)
-    assert "return 1" in read("two", find=["def f"])
-    put(root, {"m.py": "def f():\n    return 3\n"})
-    assert "return 3" in read("two", find=["def f"])
+def test_a_reply_does_not_depend_on_the_calls_before_it(root):
+    put(root, {"m.py": "def f():\n    return 1\n"})
+    tools, caller = FileTools(Settings()), Caller(Sandbox(str(root), None), script="one")
+    replies = [tools.read(caller, Query(["m.py"], find=["def f"])) for _ in range(2)]
+    assert replies == ["[m.py]\n1|def f():\n    return 1"] * 2
 
 
 @pytest.fixture
@@ -143,5 +135,5 @@ def test_each_hit_is_shown_or_counted(tmp_path_factory, contents, search, page_b
     files = {name: "\n".join(lines) + "\n" for name, lines in zip(("a.py", "b.unknown"), contents, strict=True)}
     root = put(tmp_path_factory.mktemp("w").resolve(), files)
     text = Session(root, page_bytes=page_bytes).read(".", **{search: "x = 1"}).text
-    counted = re.search(r'not shown: (?:"x = 1" \()?(\d+)', text)
+    counted = re.search(r"(\d+) more matching line", text)
     assert text.count("|    x = 1") + (int(counted[1]) if counted else 0) == "".join(files.values()).count("x = 1")

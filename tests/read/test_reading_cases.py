@@ -37,7 +37,7 @@ CASES = [
     case("every named definition comes", LONG, [read(find=["def part_c", "def part_a", "def part_b"], shows=["a done", "b done", "c done"])], path="m.py"),
     case("a whole name beats a longer one", CLASSES, [read(find="class TestCart", shows=["assert 1"], hides=["plural"])], path="t.py"),
     case("a hit in a doc comment", DOCUMENTED, [read(find="in cents", shows=["Adds a fee", "function fee"], hides=["return 99"])], path="fee.js"),
-    case("regex, then edit", DOCUMENTED, [read(path=".", regex=r"(?i)AMOUNT \+ \d+", shows=["fee.js", "function fee"], hides=["return 99"]), edit("30", "40")], DOCUMENTED.replace(b"30", b"40"), "src/fee.js"),
+    case("regex, then edit", DOCUMENTED, [read(path=".", regex=r"(?i)AMOUNT \+ \d+", shows=["fee.js", "amount + 30"], hides=["return 99"]), edit("30", "40")], DOCUMENTED.replace(b"30", b"40"), "src/fee.js"),
     case("a bad regex is named", b"x\n", [read(regex="a(", ok=False, shows=["a("])]),
     case("a matching line is whole", f"# Guide\n\n{SENTENCE}\n".encode(), [read(path=".", regex="short flag", shows=[SENTENCE])], path="guide.md"),
     case("several paths", b"alpha\n", [create("g.txt", "beta\n"), read(path=["f.txt", "gone.txt", "g.txt"], shows=["f.txt", "alpha", "gone.txt", "g.txt", "beta"])]),

@@ -1,4 +1,4 @@
-"""`regex`: the hits of `rg`, each with enough around it to edit from."""
+"""`regex`: the hits of `rg`, each under the name of its function."""
 
 import re
 import subprocess
@@ -72,49 +72,12 @@ def test_a_pattern_that_would_never_end_is_stopped(session, root, monkeypatch):
 
 def test_each_alternative_that_missed_is_named(session, root):
     put(root, {"f.txt": "alpha\n"})
-    assert session.read(regex=["alpha|beta", "g(am|ma)"]).text == '[f.txt]\n1|alpha\n[no "beta", "g(am|ma)" in f.txt]'
-
-
-def test_surroundings_shrink_as_hits_multiply(session, root):
-    lines_per_hit = []
-    for count in (1, 5, 11, 25, 100):
-        put(root, {"m.py": "".join(function(f"f{n}", 50, 25, "needle") for n in range(count))})
-        text = session.read("m.py", regex="needle").text
-        assert text.count("needle") == count
-        lines_per_hit.append(text.count("\n") // count)
-    assert lines_per_hit == sorted(set(lines_per_hit), reverse=True)
-    assert (lines_per_hit[0], lines_per_hit[-1]) == (14, 1)
-
-
-def test_a_hit_in_a_long_function_comes_under_its_first_line(session, root):
-    put(root, {"m.py": function("long", 300, 150, "needle")})
-    text = session.read("m.py", regex="needle").text
-    assert text.startswith("[m.py]\n1|def long():\n144|") and text.endswith("v156 = 1")
+    assert session.read(regex=["alpha|beta", "g(am|ma)"]).text == '[f.txt]\n1|alpha\n[no "beta", "g(am|ma)"]'
 
 
 def test_a_gap_is_marked_where_numbers_do_not_show_it(session, root):
     put(root, {"f.txt": "a\nhit\nb\nc\nd\ne\nhit\nf\n"})
     assert session.read(regex="hit", **{"-C": 1}).text == "[f.txt]\n1|a\n2|hit\nb\n…\n6|e\n7|hit\nf"
-
-
-def test_a_hit_in_prose_comes_with_its_section(session, root):
-    put(root, {"g.md": "# One\n\nFirst.\n\n## Two\n\nIntro.\n\nThe needle.\n\nMore.\n\n## Three\n\nLast.\n"})
-    assert session.read(".", regex="needle").text == "[g.md]\n5|## Two\n\nIntro.\n\n9|The needle.\n10|\nMore."
-
-
-def test_a_hit_in_the_doc_comment_of_a_long_function_comes_with_all_of_it(session, root):
-    comment = "/**\n * The needle.\n" + " * More.\n" * 30 + " * Last.\n */\n"
-    put(root, {"a.js": comment + "function f() {\n" + "  a();\n" * 200 + "}\n"})
-    assert session.read("a.js", regex="needle").text.endswith(" * Last.\n */\nfunction f() {")
-
-
-def test_a_common_alternative_does_not_crowd_out_a_rare_one(session, root):
-    put(root, {f"a{n}.py": "use(common, with_a_long_argument)\n" * 200 for n in range(20)})
-    put(root, {"z.py": function("last", 9, 5, "rare")})
-    text = session.read(".", regex="common|rare").text
-    assert "1|def last():" in text and "v9 = 1" in text
-    assert text.count("use(common") == tuning.SAMPLE_HITS
-    assert '[not shown: 3,970 more of "common", in 20 files: ' in text
 
 
 @pytest.mark.parametrize(
@@ -137,17 +100,6 @@ def test_arguments_without_effect_are_named(session, root):
     assert session.read(".", regex="a", type="py", offset=9).text.startswith("[ignored: type, offset")
     assert session.read(find="alpha", context="to see it").text == "[ignored: context]\n[f.txt]\n1|alpha"
     assert session.read(context=3).text == "[ignored: context]\n[f.txt]\n1|alpha"
-
-
-def test_greps_way_to_write_alternatives_is_served_if_it_misses(session, root):
-    put(root, {"f.txt": "alpha\n"})
-    assert session.read(regex=r"alpha\|beta").text.startswith("[f.txt]\n1|alpha\n[no ")
-
-
-@pytest.mark.parametrize("search", ["find", "regex"])
-def test_a_paragraph_of_a_long_section_comes_under_its_heading(session, root, search):
-    put(root, {"g.md": "# Top\n\n## Long\n\n" + "Text.\n\n" * 50 + "The needle\ngoes on.\n\nMore.\n"})
-    assert session.read("g.md", **{search: "needle"}).text == "[g.md]\n3|## Long\n105|The needle\ngoes on."
 
 
 @pytest.mark.parametrize("regex", ["name.*TODO", r"M\w+ller", '"[^"]+" '])

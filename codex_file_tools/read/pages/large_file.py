@@ -59,19 +59,19 @@ class LargeFile:
     def search(self, patterns: Sequence[Pattern], query: Query, page: Page) -> None:
         """Show each line with a hit."""
         first = self.first_line(query)
-        stop = first + query.limit if query.limit else None
+        stop = first + query.limit if query.limit and query.offset is not None else None
         page.note_what_fits(heading(self.name, page))
         found: set[Pattern] = set()
         with page.keeping(_LAST_NOTES_BYTES):
-            stopped = self._show_hits(patterns, first, stop, page, found)
+            stopped = self._show_hits(patterns, first, stop, page, found, most=query.limit or page.settings.page_lines)
         if stopped:
             page.note_what_fits(stopped)
         elif missed := [pattern.quoted for pattern in patterns if pattern not in found]:
-            page.note_what_fits(f"[no {', '.join(missed)}{' in those lines' if query.has_range else ''}]")
+            page.note_what_fits(f"[no {', '.join(missed)}{' in those lines' if query.offset is not None else ''}]")
         page.note_what_fits(self.encoding.note())
 
     def _show_hits(
-        self, patterns: Sequence[Pattern], first: int, stop: int | None, page: Page, found: set[Pattern]
+        self, patterns: Sequence[Pattern], first: int, stop: int | None, page: Page, found: set[Pattern], most: int
     ) -> str:
         """Returns a note if the search stopped early."""
         deadline = time.monotonic() + tuning.SEARCH_SECONDS
@@ -91,7 +91,7 @@ class LargeFile:
                 found.add(hit.pattern)
                 if shown and shown[-1] == hit.line:
                     continue
-                is_full = len(shown) == page.settings.page_lines
+                is_full = len(shown) == most
                 if is_full or not page.line(hit.line, hit.shown(page), None, is_whole=True, with_number=True):
                     return f"[more hits follow; next offset={hit.line + 1}]"
                 shown.append(hit.line)

@@ -1,4 +1,4 @@
-"""The outline that stands in for the rest of a long file or definition."""
+"""The outline that stands in for the rest of a long file."""
 
 from collections.abc import Iterable
 

@@ -1,10 +1,12 @@
 """A page of one file: the lines that were asked for, or the start of a long file and its outline."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from codex_file_tools.page import Page, clipped, size_of
 from codex_file_tools.read import tuning
 from codex_file_tools.read.files.listing import heading
+from codex_file_tools.read.generated import generated_note
 from codex_file_tools.read.pages.folding import folded
 from codex_file_tools.read.pages.large_file import LargeFile
 from codex_file_tools.read.pages.outline import outline_text
@@ -14,6 +16,8 @@ from codex_file_tools.syntax import structure
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import line_range
 
+# Instructions are no use in part.
+_INSTRUCTIONS = ("skill.md", "agents.md", "agents.override.md")
 # For the notes on how to go on and on the encoding.
 _LAST_NOTES_BYTES = 120
 # What a clipped line takes beside its characters, and the most that one of those can take.
@@ -30,10 +34,15 @@ def show_page(document: Document, query: Query, page: Page, knowledge: Knowledge
     count = query.page_length(settings)
     if not query.has_range and len(lines) <= min(count * tuning.WHOLE_FILE_SLACK, settings.page_lines):
         count = len(lines)
+    if PurePath(document.name).name.lower() in _INSTRUCTIONS:
+        count = query.limit or len(lines)
     with_outline = not query.has_range and len(lines) > count
     if with_outline:
         count = min(count, settings.first_page_lines)
-    shown = _show_lines(document.name, lines[first : first + count], first, len(lines), query, page, knowledge)
+    generated = generated_note(document, shown=range(first, first + count))
+    with page.keeping(size_of(generated)):
+        shown = _show_lines(document.name, lines[first : first + count], first, len(lines), query, page, knowledge)
+    page.note(generated)
     page.note_what_fits(document.encoding.note())
     if with_outline:
         entries = structure(document).outline(range(shown.stop, len(lines)))

@@ -1,83 +1,64 @@
-"""The lines that a search has chosen of one file: what they cost, and how they are shown."""
+"""The lines that a search has chosen: what they cost, and how they are shown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 
 from codex_file_tools.page import STRETCH, Page, clipped, size_of
 from codex_file_tools.read import tuning
 from codex_file_tools.read.files.listing import heading
+from codex_file_tools.read.generated import generated_note
 from codex_file_tools.read.pages.folding import folded
 from codex_file_tools.read.search.hits import Hit, SearchedFile
+from codex_file_tools.read.search.labels import label_of
+from codex_file_tools.read.search.ranks import Rank
 from codex_file_tools.seen.guard import Knowledge
 
 # Stands where lines are skipped, unless the numbers show that anyway.
 _GAP = "…"
-# What a run of lines may add to a reply: its first number, a gap, or its place in the note on lines shown above.
-_RUN_BYTES = 20
-_ABOVE_NOTE_BYTES = 20
+# What a run of lines may add to a reply: its first number, a gap and a label.
+_RUN_BYTES = 120
 _MORE_IN_LINE = " [more hits in this line; use a longer text]"
 
 
 class Excerpts:
-    def __init__(self, file: SearchedFile, hits: Iterable[Hit], knowledge: Knowledge, page: Page) -> None:
+    """The chosen lines of one file."""
+
+    def __init__(self, file: SearchedFile, hits: Iterable[Hit], page: Page) -> None:
         self.file = file
         self.chosen: set[int] = set()
-        # Notes that stand above a line, and notes that follow the file's lines.
-        self.labels: dict[int, str] = {}
-        self.notes: list[str] = []
-        self._knowledge = knowledge
-        self._shown_above = frozenset(knowledge.shown_in_script)
         self._page = page
         self._hits_by_line: dict[int, list[Hit]] = {}
         for hit in hits:
             self._hits_by_line.setdefault(hit.line, []).append(hit)
         self._texts: dict[int, str] = {}
 
-    def new_among(self, lines: Iterable[int]) -> list[int]:
-        """Those of `lines` that the reply would have to add."""
-        return [line for line in lines if line not in self.chosen and line not in self._shown_above]
-
-    def weight(self, lines: Iterable[int]) -> int:
-        """What showing `lines` too would add, in ordinary lines."""
-        return sum(1 + len(self._text(line)) // tuning.CHARACTERS_PER_LINE for line in self.new_among(lines))
-
-    def cost(self, lines: Iterable[int]) -> int:
-        """The most bytes that showing `lines` too would add."""
-        lines = sorted(set(lines) - self.chosen)
-        new = self.new_among(lines)
-        above = [line for line in lines if line in self._shown_above]
+    def cost(self, new: set[int]) -> int:
+        """The most bytes that showing these lines too would add."""
         size = sum(size_of(self._page.numbered(line, self._text(line), self._has_number(line))) for line in new)
-        size += _RUN_BYTES * (len(list(_runs(new))) + len(list(_runs(above))))
+        size += _RUN_BYTES * sum(line - 1 not in new and line - 1 not in self.chosen for line in new)
         if not self.chosen:
-            size += size_of(self._heading()) + size_of(self.file.document.encoding.note()) + _ABOVE_NOTE_BYTES
+            size += sum(map(size_of, self._head()))
         return size
 
-    def show(self) -> None:
+    def show(self, knowledge: Knowledge) -> None:
         page = self._page
-        page.note_what_fits(self._heading())
-        if above := sorted(self.chosen & self._shown_above):
-            spans = (f"{run.start + 1}-{run.stop}" if len(run) > 1 else str(run.stop) for run in _runs(above))
-            page.note_what_fits(f"[shown above: {', '.join(spans)}]")
-        last_had_number = True
-        for run in _runs(self._lines_to_show()):
-            if not last_had_number:
-                page.note_what_fits(_GAP)
-            for line in run:
-                page.note_what_fits(self.labels.get(line, ""))
-                last_had_number = line == run.start or self._has_number(line)
-                page.line(
-                    line, self._text(line), self._knowledge, is_whole=self._is_whole(line), with_number=last_had_number
-                )
-        for note in (*self.notes, self.file.document.encoding.note()):
+        for note in self._head():
             page.note_what_fits(note)
+        labelled: set[range] = set()
+        last_had_number = True
+        for run in _runs(sorted(self.chosen)):
+            first_hit = next((line for line in run if line in self._hits_by_line), None)
+            label = ""
+            if first_hit is not None:
+                hit = self._hits_by_line[first_hit][0]
+                label = label_of(hit, self.chosen, labelled)
+            page.note_what_fits(label or ("" if last_had_number else _GAP))
+            for line in run:
+                last_had_number = line == run.start or self._has_number(line)
+                page.line(line, self._text(line), knowledge, is_whole=self._is_whole(line), with_number=last_had_number)
 
-    def _lines_to_show(self) -> list[int]:
-        """An empty line between two runs costs less than a gap and a number."""
-        lines = self.chosen - self._shown_above
-        between = [line + 1 for line in lines if line + 2 in lines and line + 1 not in self._shown_above]
-        return sorted(lines.union(line for line in between if not self.file.document.lines[line]))
-
-    def _heading(self) -> str:
-        return heading(self.file.document.name, self._page)
+    def _head(self) -> list[str]:
+        document = self.file.document
+        return [heading(document.name, self._page), generated_note(document, self.chosen), document.encoding.note()]
 
     def _has_number(self, line: int) -> bool:
         return line in self._hits_by_line or not self._is_whole(line)
@@ -89,7 +70,8 @@ class Excerpts:
         if line not in self._texts:
             whole = self.file.document.lines[line]
             text = folded(whole)
-            is_ordinary = len(text) <= tuning.ORDINARY_LINE and size_of(text) <= self._page.settings.page_bytes // 2
+            longest = STRETCH if self.file.rank is Rank.DATA else tuning.ORDINARY_LINE
+            is_ordinary = len(text) <= longest and size_of(text) <= self._page.settings.page_bytes // 2
             self._texts[line] = text if is_ordinary else self._around_hits(line, whole)
         return self._texts[line]
 
@@ -99,6 +81,8 @@ class Excerpts:
         # A character takes up to 4 bytes, and one line should not take over half of the page.
         width = min(STRETCH, page_bytes // 12)
         most = max(1, min(tuning.PARTS_OF_A_LINE, page_bytes // (12 * width)))
+        if self.file.rank is Rank.DATA:
+            width, most = width // 2, 1
         hits = self._hits_by_line.get(line, [])
         in_turn = sorted((turn, span.start) for hit in hits for turn, span in enumerate(hit.spans))
         columns: list[int] = []
@@ -110,15 +94,51 @@ class Excerpts:
         return text + _MORE_IN_LINE if len(columns) > most else text
 
 
-def _runs(lines: Iterable[int]) -> Iterator[range]:
+class Selection:
+    """The chosen lines of all files, within the bytes and lines of one reply."""
+
+    def __init__(self, hits: Iterable[Hit], page: Page, most_lines: int | None) -> None:
+        hits_by_file: dict[SearchedFile, list[Hit]] = {}
+        for hit in hits:
+            hits_by_file.setdefault(hit.file, []).append(hit)
+        self._excerpts = {file: Excerpts(file, own, page) for file, own in hits_by_file.items()}
+        self._bytes_left = page.bytes_left
+        self._lines_left = page.bytes_left if most_lines is None else most_lines
+
+    @property
+    def excerpts(self) -> list[Excerpts]:
+        chosen = (excerpts for excerpts in self._excerpts.values() if excerpts.chosen)
+        return sorted(chosen, key=lambda excerpts: (excerpts.file.rank, excerpts.file.real))
+
+    def has(self, hit: Hit) -> bool:
+        return hit.line in self._excerpts[hit.file].chosen
+
+    def take(self, file: SearchedFile, lines: Iterable[int]) -> bool:
+        """Choose all of `lines` if they fit, and otherwise none."""
+        excerpts = self._excerpts[file]
+        new = set(lines) - excerpts.chosen
+        if len(new) > self._lines_left or (size := excerpts.cost(new)) > self._bytes_left:
+            return False
+        self._bytes_left -= size
+        self._lines_left -= len(new)
+        excerpts.chosen |= new
+        return True
+
+    def take_what_fits(self, file: SearchedFile, lines: Sequence[int], sharers: int) -> None:
+        """Choose the first of `lines`, up to an even share of the room and the length of a first page."""
+        bytes_kept = self._bytes_left - self._bytes_left // sharers
+        count = min(self._lines_left // sharers + 1, tuning.WHOLE_CLASS_LINES)
+        for line in lines[:count]:
+            if self._bytes_left <= bytes_kept or not self.take(file, [line]):
+                return
+
+
+def _runs(lines: Iterable[int]) -> list[range]:
     """Sorted lines, as runs without a gap."""
-    run = range(0)
+    runs: list[range] = []
     for line in lines:
-        if run and line == run.stop:
-            run = range(run.start, line + 1)
-            continue
-        if run:
-            yield run
-        run = range(line, line + 1)
-    if run:
-        yield run
+        if runs and line == runs[-1].stop:
+            runs[-1] = range(runs[-1].start, line + 1)
+        else:
+            runs.append(range(line, line + 1))
+    return runs

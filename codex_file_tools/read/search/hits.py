@@ -12,6 +12,7 @@ from codex_file_tools.page import STRETCH
 from codex_file_tools.read import tuning
 from codex_file_tools.read.dialect import Match
 from codex_file_tools.read.patterns import Pattern
+from codex_file_tools.read.search.ranks import Rank, rank_of
 from codex_file_tools.syntax import Header, Structure, structure
 from codex_file_tools.text.document import Document
 
@@ -47,11 +48,8 @@ class SearchedFile:
         return structure(self.document)
 
     @cached_property
-    def outline(self) -> list[tuple[int, int, str]]:
-        return list(self.structure.outline(range(len(self.document.lines))))
-
-    def mentions(self, names: tuple[str, ...]) -> bool:
-        return all(name in self.real or name in self.document.text for name in names)
+    def rank(self) -> Rank:
+        return Rank.SOURCE if self.is_named else rank_of(self.document.name)
 
 
 @dataclass(eq=False)
@@ -173,7 +171,7 @@ def _likely_definitions(file: SearchedFile, pattern: Pattern, start: int, stop: 
     document = file.document
     for _ in range(_LINES_SCANNED_FOR_DEFINITIONS if pattern.name else 0):
         match = pattern.search(document.text, start, stop, deadline)
-        if match is None or len(hits) == tuning.DEFINITIONS:
+        if match is None or len(hits) == tuning.BLOCK_HITS:
             break
         line = document.line_at(match.stop - 1)
         if pattern.may_be_defined_by(document.lines[line]):

@@ -18,6 +18,7 @@ from codex_file_tools.read.files.places import File, Folder
 from codex_file_tools.read.files.secret_files import holds_secrets
 from codex_file_tools.read.patterns import Pattern, likely_definition
 from codex_file_tools.read.search.hits import Hit, Role, SearchedFile, hits_in
+from codex_file_tools.read.search.ranks import rank_of
 from codex_file_tools.text.document import Document
 
 _FILES_FOR_NEAR_NAMES = 100
@@ -27,6 +28,8 @@ _FILES_FOR_NEAR_NAMES = 100
 class Result:
     pattern: Pattern
     hits: list[Hit] = field(default_factory=list)
+    # It has hits that were counted and not kept.
+    is_found: bool = False
     # There are more hits than were counted.
     has_more: bool = False
     timed_out: bool = False
@@ -39,7 +42,7 @@ class Result:
 
     @property
     def is_miss(self) -> bool:
-        return not (self.hits or self.secrets or self.timed_out)
+        return not (self.is_found or self.hits or self.secrets or self.timed_out)
 
 
 class Scope:
@@ -64,7 +67,41 @@ class Scope:
         self._parsed: set[SearchedFile] = set(files)
         self._bytes_parsed = 0
 
+    @property
+    def is_confined(self) -> bool:
+        return any(len(file.window) < len(file.document.lines) for file in self.named_files)
+
     def search(self, patterns: Sequence[Pattern]) -> list[Result]:
+        """A text that names a definition finds it, however the definition is written."""
+        results = self._search(patterns)
+        unresolved = [result for result in results if result.pattern.name and not result.definitions]
+        unresolved = [result for result in unresolved if result.pattern.name != result.pattern.typed]
+        by_name = self._search([result.pattern.name_alone for result in unresolved])
+        for result, found in zip(unresolved, by_name, strict=True):
+            definitions = [hit for hit in found.definitions if hit.is_within(result.pattern.parents)]
+            if not definitions and not result.hits:
+                # The class may only inherit the method. The reply names the class that has it.
+                definitions = found.definitions
+            defining = {(hit.file, hit.line) for hit in definitions}
+            result.hits = definitions + [hit for hit in result.hits if (hit.file, hit.line) not in defining]
+        return results
+
+    def count(self, patterns: Sequence[Pattern]) -> tuple[list[Result], dict[str, int]]:
+        """The number of matching lines in each file. No file is kept, so any number of them can be searched."""
+        results = [Result(pattern) for pattern in patterns]
+        counts = {}
+        proposed = self._proposed([pattern.matcher for pattern in patterns])
+        for file in chain(self.named_files, filter(None, map(self._open, proposed))):
+            lines: set[int] = set()
+            for result in results:
+                hits, _ = self._hits_in(file, result, most=len(file.window))
+                result.is_found = result.is_found or bool(hits)
+                lines.update(hit.line for hit in hits)
+            if lines:
+                counts[file.document.name] = len(lines)
+        return results, counts
+
+    def _search(self, patterns: Sequence[Pattern]) -> list[Result]:
         results = [Result(pattern) for pattern in patterns]
         if not patterns:
             return results
@@ -72,7 +109,7 @@ class Scope:
             self._search_file(file, results)
         matching_files = 0
         for real in self._candidates(patterns):
-            if matching_files >= tuning.MAX_MATCHING_FILES or time.monotonic() > self._deadline:
+            if matching_files >= tuning.MAX_MATCHING_FILES:
                 self.unopened[shown_name(real, self._access)] = None
             elif (found := self._open(real)) and self._search_file(found, results):
                 matching_files += 1
@@ -83,7 +120,7 @@ class Scope:
             # Of the patterns that files were left unopened for, only the common ones can have been cut short.
             if self.unopened and len(result.hits) >= tuning.MAX_MATCHING_FILES // len(results):
                 result.has_more = True
-            result.hits.sort(key=lambda hit: (not hit.file.is_named, hit.file.real))
+            result.hits.sort(key=lambda hit: (not hit.file.is_named, hit.file.rank, hit.file.real))
         self._find_definitions([result for result in results if result.pattern.is_find])
         return results
 
@@ -103,25 +140,27 @@ class Scope:
         """Whether it has a hit."""
         has_hit = False
         for result in results:
-            if result.timed_out or (result.pattern.only_definitions and not file.mentions(result.pattern.parents)):
-                continue
             most = tuning.MAX_HITS_IN_NAMED_FILE if file.is_named else tuning.MAX_HITS_IN_FOUND_FILE
             if len(result.hits) >= tuning.MAX_HITS:
                 most = 1
-            try:
-                hits, has_more = hits_in(file, result.pattern, most, self._deadline)
-            except TimeoutError:
-                result.timed_out = True
-                continue
+            hits, has_more = self._hits_in(file, result, most)
             if not hits:
                 continue
             has_hit = True
             if file.is_named or not holds_secrets(file.real):
                 result.hits += hits
                 result.has_more = result.has_more or has_more
-            elif not result.pattern.only_definitions:
+            else:
                 result.secrets.append(file.document.name)
         return has_hit
+
+    def _hits_in(self, file: SearchedFile, result: Result, most: int) -> tuple[list[Hit], bool]:
+        if not result.timed_out:
+            try:
+                return hits_in(file, result.pattern, most, self._deadline)
+            except TimeoutError:
+                result.timed_out = True
+        return [], False
 
     def _candidates(self, patterns: Sequence[Pattern]) -> list[str]:
         """The files to open. If they are too many, the patterns take turns, so that a rare one is not crowded out."""
@@ -155,7 +194,8 @@ class Scope:
             found = ripgrep.files_matching(matchers, folder.tree, self._access, self._encodings, seconds)
             paths += self._chosen_by_globs(found, folder)
         named = {file.real for file in self.named_files}
-        return [real for real in dict.fromkeys(paths) if real not in named]
+        others = (real for real in dict.fromkeys(paths) if real not in named)
+        return sorted(others, key=lambda real: rank_of(shown_name(real, self._access)))
 
     def _chosen_by_globs(self, paths: Iterable[str], folder: Folder) -> Iterator[str]:
         matches = None if folder.matches is None else set(folder.matches)
@@ -171,7 +211,7 @@ class Scope:
         if real in self._with_hits:
             return self._with_hits[real]
         try:
-            document = self._load(real)
+            document = self._load(real) if time.monotonic() < self._deadline else None
         except (OSError, Refusal):
             # It is binary, or it has gone.
             return None
@@ -193,16 +233,13 @@ class Scope:
         rarest_first = sorted(results, key=lambda result: len(result.hits))
         for result in rarest_first:
             # The few hits of a rare text are shown with their definitions in any case.
-            is_rare = len(result.hits) <= tuning.DEFINITIONS
+            is_rare = len(result.hits) <= tuning.BLOCK_HITS
             for hit in result.hits:
                 if is_rare or hit.file.is_named or result.pattern.may_be_defined_by(hit.text):
                     self._find_role(hit, tuning.PARSED_BYTES_IF_LIKELY)
         for result in rarest_first:
             for hit in result.hits[: tuning.UNLIKELY_HITS_PARSED]:
                 self._find_role(hit, tuning.PARSED_BYTES_OTHERWISE)
-            if result.pattern.only_definitions:
-                result.hits = [hit for hit in result.definitions if hit.is_within(result.pattern.parents)]
-                result.has_more = False
 
     def _find_role(self, hit: Hit, most_bytes_parsed: int) -> None:
         if hit.file not in self._parsed:

@@ -28,6 +28,7 @@ _ALIASES = {
     "find": "search query pattern patterns symbol symbols grep",
     "regex": "regexp regexes re e",
     # The flags of `rg`, and their names in other search tools.
+    "files_with_matches": "l filesonly",
     "is_regex": "useregex isregexp",
     "ignore_case": "i caseinsensitive insensitive nocase",
     "case_sensitive": "matchcase",
@@ -40,7 +41,7 @@ _ALIASES = {
     "exclude": "excludes excludepattern excludepatterns",
     "line_numbers": "n linenumber",
 }
-_FLAGS = ("is_regex", "ignore_case", "case_sensitive", "whole_words", "multiline")
+_FLAGS = ("files_with_matches", "is_regex", "ignore_case", "case_sensitive", "whole_words", "multiline")
 _COUNTS = ("context", "before_context", "after_context")
 
 
@@ -64,13 +65,14 @@ def read_arguments(given: Values) -> Query:
         whole_words=flag_of(values, "whole_words"),
         multiline=flag_of(values, "multiline"),
         context=_context(values),
+        files_with_matches=flag_of(values, "files_with_matches"),
         globs=globs + [f"!{glob}" for glob in _texts(values, "exclude")],
         ignored=ignored,
     )
 
 
 def _drop_unusable(values: dict[str, Any]) -> list[str]:
-    """An argument that is in no schema never fails a call: `context` may well hold a sentence. Returns their names."""
+    """A flag or a count never fails a call: `context` may well hold a sentence. Returns their names."""
     unusable = []
     for keys, value_of in ((_FLAGS, flag_of), (_COUNTS, number_of), (("glob", "exclude"), _texts)):
         for key in keys:

@@ -13,9 +13,9 @@ from statistics import quantiles
 
 from codex_file_tools.lab.cost import DEFAULT_WEIGHTS
 from codex_file_tools.lab.table import table
-from codex_file_tools.lab.trial.comparison import ALPHA, compare
-from codex_file_tools.lab.trial.planning import Assumptions, from_pilot, power, tasks_needed
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Run
+from codex_file_tools.lab.trial.statistics.comparison import ALPHA, compare
+from codex_file_tools.lab.trial.statistics.planning import Assumptions, from_pilot, power, tasks_needed
 
 # A tenth of what a report takes, for speed.
 RESAMPLES = 400

@@ -102,7 +102,7 @@ def task(
     codex: CodexPath = None,
 ) -> int:
     """Turn your commits into tasks."""
-    from codex_file_tools.lab.trial.from_commits import Recipe, make_tasks
+    from codex_file_tools.lab.trial.tasks.from_commits import Recipe, make_tasks
 
     return make_tasks(commit, Recipe(repo, check, setup, prompt), out, jobs, codex)
 
@@ -123,7 +123,7 @@ def harbor(
 ) -> None:
     """Write a trial as a Harbor job, to run on a whole benchmark in containers."""
     from codex_file_tools.lab.harbor.job import write_job
-    from codex_file_tools.lab.trial.arms import load_arms
+    from codex_file_tools.lab.trial.arms.arm import load_arms
 
     next_steps = write_job(
         dataset,

@@ -134,8 +134,7 @@ def _shell(call: ToolCall, project: str, has_patch_records: bool) -> Counter[str
     if counts["reads_shell"] and call.output is not None and not call.failed:
         # The output may also hold that of other commands, so the lines asked for are an upper bound.
         printed = len(call.output.removesuffix("\n").split("\n"))
-        limits = [use.arguments.get("limit", printed) for use in uses if use.is_read]
-        counts["read_lines"] = min(printed, sum(limit for limit in limits if isinstance(limit, int)))
+        counts["read_lines"] = min(printed, sum(use.lines or printed for use in uses if use.is_read))
         counts["measured_reads"] = counts["reads_shell"]
     return counts
 

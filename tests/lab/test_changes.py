@@ -5,7 +5,7 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_file_tools.lab.trial.changes import FileChange, patch_of
+from codex_file_tools.lab.trial.running.changes import FileChange, patch_of
 from support import Session, put
 
 LINES = st.lists(st.sampled_from(["a\n", "}\n", "\n", "    return total\n", "@@\n", "-- x\n"]), min_size=1, max_size=25)

@@ -10,8 +10,8 @@ from codex_file_tools.cli import run
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.harbor.job import write_job
 from codex_file_tools.lab.harbor.reader import is_job, read_job
-from codex_file_tools.lab.trial.arms import load_arms
-from codex_file_tools.lab.trial.report import build_report
+from codex_file_tools.lab.trial.arms.arm import load_arms
+from codex_file_tools.lab.trial.report.figures import build_report
 from codex_file_tools.settings import settings_path
 from lab.harbor_support.local_job import TASK, run_local_job
 from support import FIXTURES, put

@@ -10,8 +10,8 @@ from scipy import stats
 from benchmarks.verdicts import EQUAL, names_a_winner, simulated_comparison, simulated_pilot
 from codex_file_tools.cli import run
 from codex_file_tools.errors import Refusal
-from codex_file_tools.lab.trial.inference import paired_ratio, student_t, wilson
-from codex_file_tools.lab.trial.planning import Assumptions, power, rounds_needed, tasks_needed
+from codex_file_tools.lab.trial.statistics.inference import paired_ratio, student_t, wilson
+from codex_file_tools.lab.trial.statistics.planning import Assumptions, power, rounds_needed, tasks_needed
 from support import FIXTURES
 
 

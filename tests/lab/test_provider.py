@@ -10,7 +10,7 @@ import pytest
 from codex_file_tools.harness.scripted import OFFLINE, Call
 from codex_file_tools.lab.activity import measure
 from codex_file_tools.lab.transcripts import rollouts, rollouts_of_session
-from codex_file_tools.lab.trial.failures import complaint, trouble
+from codex_file_tools.lab.trial.running.failures import complaint, trouble
 from support import needs_code_mode, put
 
 USAGE = {

@@ -9,12 +9,12 @@ import pytest
 from codex_file_tools.cli import run
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.activity import LoggedCall
-from codex_file_tools.lab.trial.arms import load_arm
-from codex_file_tools.lab.trial.page import as_html
-from codex_file_tools.lab.trial.plots import arm_colour
-from codex_file_tools.lab.trial.report import build_report
+from codex_file_tools.lab.trial.arms.arm import load_arm
+from codex_file_tools.lab.trial.report.figures import build_report
+from codex_file_tools.lab.trial.report.page import as_html
+from codex_file_tools.lab.trial.report.plots import arm_colour
+from codex_file_tools.lab.trial.report.text import as_text
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Run
-from codex_file_tools.lab.trial.text import as_text
 from support import FIXTURES, put
 
 

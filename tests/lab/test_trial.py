@@ -15,9 +15,9 @@ from codex_file_tools.cli import run
 from codex_file_tools.codex.config import own_command
 from codex_file_tools.gate.hook import REJECTED
 from codex_file_tools.harness.scripted import Call, offered_tools, scripted_model
-from codex_file_tools.lab.trial.command import schedule
-from codex_file_tools.lab.trial.prepared import PreparedTask
-from codex_file_tools.lab.trial.tasks import load_task
+from codex_file_tools.lab.trial.running.batch import schedule
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
+from codex_file_tools.lab.trial.tasks.task import load_task
 from codex_user import trust_hooks
 from support import FIXTURES, cli, need_git, needs_posix_shell, put
 

@@ -1,4 +1,4 @@
-"""Trials on Harbor, which runs Codex on whole benchmarks in containers. docs/harbor.md is the manual.
+"""Trials on Harbor, which runs Codex on whole benchmarks in containers. docs/trials.md is the manual.
 
 `job` writes a job and `reader` reads a finished one. Only `agent` imports Harbor, and only Harbor imports `agent`.
 """

@@ -17,7 +17,7 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import merged
 from codex_file_tools.lab.harbor import AGENT, JOB_FILE, RESULTS
 from codex_file_tools.lab.harbor.bundle import OWN_COMMAND, OWN_ENVIRONMENT, add_set, write_bundle
-from codex_file_tools.lab.trial.arms import Arm
+from codex_file_tools.lab.trial.arms.arm import Arm
 from codex_file_tools.template.listing import START_SECONDS
 from codex_file_tools.wording import plural
 

@@ -13,8 +13,8 @@ from codex_file_tools.harness.binary import Finished
 from codex_file_tools.lab.activity import measure
 from codex_file_tools.lab.harbor import AGENT, JOB_FILE, RESULTS
 from codex_file_tools.lab.transcripts import read_transcript, rollouts_under
-from codex_file_tools.lab.trial.failures import complaint, trouble
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Run
+from codex_file_tools.lab.trial.running.failures import complaint, trouble
 from codex_file_tools.wording import clip, listed
 
 _CHECK_OUTPUT_KEPT = 2_000

@@ -1,14 +1,10 @@
 """`trial run`, `trial report` and `trial plan`."""
 
-import random
 import sys
-import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import platformdirs
 
@@ -16,18 +12,20 @@ from codex_file_tools import COMMAND, __version__
 from codex_file_tools.codex.config import codex_home, read_config, shell_line
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
-from codex_file_tools.lab.trial import SCRIPTED_LABEL, planning, preflight
-from codex_file_tools.lab.trial.arms import Arm, load_arm, load_arms
-from codex_file_tools.lab.trial.failures import REMEDIES
-from codex_file_tools.lab.trial.jobs import job_pool, required_codex, scratch_folder
-from codex_file_tools.lab.trial.overrides import overrides_by_arm
-from codex_file_tools.lab.trial.page import as_html
-from codex_file_tools.lab.trial.prepared import PreparedTask
-from codex_file_tools.lab.trial.report import build_report
+from codex_file_tools.lab.trial import SCRIPTED_LABEL
+from codex_file_tools.lab.trial.arms.arm import Arm, load_arm, load_arms
+from codex_file_tools.lab.trial.arms.overrides import overrides_by_arm
+from codex_file_tools.lab.trial.jobs import required_codex, scratch_folder
+from codex_file_tools.lab.trial.report.figures import build_report
+from codex_file_tools.lab.trial.report.page import as_html
+from codex_file_tools.lab.trial.report.text import as_text
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Results, Run, write_json
-from codex_file_tools.lab.trial.runner import Runner
-from codex_file_tools.lab.trial.tasks import task_folders
-from codex_file_tools.lab.trial.text import as_text
+from codex_file_tools.lab.trial.running import preflight
+from codex_file_tools.lab.trial.running.batch import Batch, Slot, schedule
+from codex_file_tools.lab.trial.running.runner import Runner
+from codex_file_tools.lab.trial.statistics import planning
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
+from codex_file_tools.lab.trial.tasks.task import task_folders
 from codex_file_tools.settings import load_settings
 
 # What a new trial takes for each option that is left out. A resumed one takes it from its own plan.
@@ -52,12 +50,6 @@ class Options:
     yes: bool
     weights: Sequence[float] | None
     codex: str | None
-
-
-class Slot(NamedTuple):
-    task: str
-    arm: str
-    round: int
 
 
 def run(options: Options) -> int:
@@ -99,7 +91,7 @@ def run(options: Options) -> int:
         results.save_plan(plan)
         runner = Runner(codex, results, plan, overrides, server_calls)
         spent = sum(one.paid_tokens for one in attempts)
-        stopped = _Batch(runner, tasks, arms, slots, spent).run(options.jobs)
+        stopped = Batch(runner, tasks, arms, slots, spent).run(options.jobs)
 
     print()
     report(results.folder, plan, results.runs(), None)
@@ -131,70 +123,6 @@ def _new_plan(
         ask_why=options.ask_why or earlier.ask_why,
         max_tokens=options.max_tokens or earlier.max_tokens,
     )
-
-
-def schedule(tasks: list[str], arms: list[str], rounds: int, seed: int) -> list[Slot]:
-    """A task's arms run close together, in shuffled order, so that drift and warm caches favour none."""
-    return [
-        Slot(task, arm, number)
-        for number in range(1, rounds + 1)
-        for task in tasks
-        for arm in random.Random(f"{seed} {number} {task}").sample(arms, len(arms))
-    ]
-
-
-class _Batch:
-    """The runs of one command. A run that has started is finished, unless the user interrupts."""
-
-    def __init__(
-        self, runner: Runner, tasks: Sequence[PreparedTask], arms: Sequence[Arm], slots: Sequence[Slot], spent: int
-    ) -> None:
-        self._runner = runner
-        self._tasks = {task.task.name: task for task in tasks}
-        self._arms = {arm.name: arm for arm in arms}
-        self._slots = slots
-        self._spent = spent
-        self._finished = 0
-        self._stopped = ""
-        self._lock = threading.Lock()
-
-    def run(self, jobs: int) -> str:
-        """Why the trial stopped early, if it did."""
-        try:
-            with job_pool(jobs) as (pool, stop):
-                for future in as_completed([pool.submit(self._attempt, slot, stop) for slot in self._slots]):
-                    future.result()
-        except KeyboardInterrupt:
-            return "Interrupted. The finished runs are saved."
-        return self._stopped
-
-    def _attempt(self, slot: Slot, stop: threading.Event) -> None:
-        if self._may_start() and not stop.is_set():
-            self._record(self._runner.run(self._tasks[slot.task], self._arms[slot.arm], slot.round, stop))
-
-    def _may_start(self) -> bool:
-        cap = self._runner.plan.max_tokens
-        with self._lock:
-            if not self._stopped and cap and self._spent >= cap:
-                self._stopped = f"The cap of {cap:,} tokens is reached. To go on, pass a larger --max-tokens."
-            return not self._stopped
-
-    def _record(self, run: Run) -> None:
-        place = f"{run.task}, {run.arm}, round {run.round}"
-        if run.scripted:
-            place += " (scripted)"
-        outcome = run.outcome if run.is_result else f"{run.outcome}, not counted"
-        with self._lock:
-            self._spent += run.paid_tokens
-            self._finished += 1
-            print(
-                f"[{self._finished}/{len(self._slots)}] {place}: {outcome}, {run.seconds:.0f} s; "
-                f"{self._spent:,} tokens so far",
-                flush=True,
-            )
-            # What stops one run would stop the rest too.
-            if run.outcome in REMEDIES:
-                self._stopped = f"Stopped by a {run.outcome} failure. {REMEDIES[run.outcome]}. It said: {run.message!r}"
 
 
 def report(folder: Path, plan: Plan, attempts: Sequence[Run], weights: Sequence[float] | None) -> None:

@@ -1,4 +1,4 @@
-"""A trial on disk: trial.json, and a file for each run as it ends. docs/trial-reports.md gives the format."""
+"""A trial on disk: trial.json, and a file for each run as it ends. docs/trials.md gives the format."""
 
 import json
 import os

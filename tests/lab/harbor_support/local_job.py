@@ -19,7 +19,7 @@ import codex_cli_bin
 from codex_file_tools.harness.binary import merged
 from codex_file_tools.harness.scripted import Call, scripted_model
 from codex_file_tools.lab.harbor.job import write_job
-from codex_file_tools.lab.trial.arms import load_arms
+from codex_file_tools.lab.trial.arms.arm import load_arms
 from support import FIXTURES, REPOSITORY, put
 
 TASK = {

@@ -8,15 +8,15 @@ from pathlib import Path
 from codex_file_tools.codex.config import shell_line
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
-from codex_file_tools.lab.trial.arms import Arm, ScriptedCall
-from codex_file_tools.lab.trial.comparison import SAVING_THAT_MATTERS
+from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
+from codex_file_tools.lab.trial.arms.servers import calls_to_script, checked_listing
 from codex_file_tools.lab.trial.jobs import job_pool
-from codex_file_tools.lab.trial.planning import POWER, Assumptions, power
-from codex_file_tools.lab.trial.prepared import PreparedTask
 from codex_file_tools.lab.trial.results import Plan
-from codex_file_tools.lab.trial.servers import calls_to_script, checked_listing
-from codex_file_tools.lab.trial.soundness import flaw_of, prompt_warning
-from codex_file_tools.lab.trial.tasks import load_task
+from codex_file_tools.lab.trial.statistics.comparison import SAVING_THAT_MATTERS
+from codex_file_tools.lab.trial.statistics.planning import POWER, Assumptions, power
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
+from codex_file_tools.lab.trial.tasks.soundness import flaw_of, prompt_warning
+from codex_file_tools.lab.trial.tasks.task import load_task
 from codex_file_tools.wording import plural
 
 

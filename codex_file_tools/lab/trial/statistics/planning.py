@@ -10,9 +10,9 @@ from statistics import NormalDist, fmean, variance
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.cost import cost_of
 from codex_file_tools.lab.table import table
-from codex_file_tools.lab.trial.comparison import alpha_for, paired_if_measured, runs_for_a_verdict
-from codex_file_tools.lab.trial.inference import MANY_TASKS, bootstrap_width, student_t
 from codex_file_tools.lab.trial.results import Plan, Run
+from codex_file_tools.lab.trial.statistics.comparison import alpha_for, paired_if_measured, runs_for_a_verdict
+from codex_file_tools.lab.trial.statistics.inference import MANY_TASKS, bootstrap_width, student_t
 from codex_file_tools.wording import plural
 
 # The share of trials that should find a saving that is there.

@@ -8,10 +8,10 @@ from statistics import fmean
 from codex_file_tools.lab.cost import cost_of
 from codex_file_tools.lab.summary import Summary, summarize
 from codex_file_tools.lab.trial import SCRIPTED_LABEL
-from codex_file_tools.lab.trial.adoption import ToolUse, adoption_in_words, tool_uses
-from codex_file_tools.lab.trial.comparison import SOLVE_RATE_CAUTION, Comparison, alpha_for, compare
-from codex_file_tools.lab.trial.inference import Estimate, wilson
+from codex_file_tools.lab.trial.report.adoption import ToolUse, adoption_in_words, tool_uses
 from codex_file_tools.lab.trial.results import Plan, Run
+from codex_file_tools.lab.trial.statistics.comparison import SOLVE_RATE_CAUTION, Comparison, alpha_for, compare
+from codex_file_tools.lab.trial.statistics.inference import Estimate, wilson
 
 
 @dataclass(frozen=True)

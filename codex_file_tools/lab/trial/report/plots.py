@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
 from codex_file_tools.lab.activity import EDITS, READS
-from codex_file_tools.lab.trial.report import Report
+from codex_file_tools.lab.trial.report.figures import Report
 from codex_file_tools.wording import clip
 
 # In the units of the SVG. Labels stand left of _LEFT, and marks between _LEFT and _RIGHT.

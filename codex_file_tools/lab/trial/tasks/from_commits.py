@@ -15,11 +15,11 @@ from codex_file_tools.codex.config import shell_line
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
 from codex_file_tools.lab.git import commit_id, git, top_level
-from codex_file_tools.lab.trial.arms import safe_name
+from codex_file_tools.lab.trial import safe_name
 from codex_file_tools.lab.trial.jobs import job_pool, required_codex, scratch_folder
-from codex_file_tools.lab.trial.prepared import PreparedTask
-from codex_file_tools.lab.trial.soundness import WRONG_COPY, Flaw, flaw_of, prompt_warning
-from codex_file_tools.lab.trial.tasks import Task, TaskFile
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
+from codex_file_tools.lab.trial.tasks.soundness import WRONG_COPY, Flaw, flaw_of, prompt_warning
+from codex_file_tools.lab.trial.tasks.task import Task, TaskFile
 from codex_file_tools.wording import clip, listed, plural
 
 # tests/ or pkg/__tests__/

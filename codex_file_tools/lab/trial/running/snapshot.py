@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.git import git
-from codex_file_tools.lab.trial.prepared import is_in_place
+from codex_file_tools.lab.trial.tasks.prepared import is_in_place
 
 _LONGEST_DIFF = 200_000
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from codex_file_tools.lab.cost import cost_of
-from codex_file_tools.lab.trial.inference import (
+from codex_file_tools.lab.trial.results import Run
+from codex_file_tools.lab.trial.statistics.inference import (
     MANY_TASKS,
     RESAMPLES,
     Estimate,
@@ -15,7 +16,6 @@ from codex_file_tools.lab.trial.inference import (
     paired_difference,
     paired_ratio,
 )
-from codex_file_tools.lab.trial.results import Run
 
 # The chance of calling one of two equal arms the cheaper.
 ALPHA = 0.05

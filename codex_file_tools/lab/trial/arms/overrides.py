@@ -9,7 +9,7 @@ from codex_file_tools.codex import config
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex, merged
 from codex_file_tools.harness.scripted import scripted_model
-from codex_file_tools.lab.trial.arms import Arm
+from codex_file_tools.lab.trial.arms.arm import Arm
 from codex_file_tools.template.listing import START_SECONDS
 
 # For every arm: nobody is there to approve, and nothing may carry over from one run to the next.

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.scripted import Call, Item, Turn
-from codex_file_tools.lab.trial.arms import Arm, ScriptedCall
-from codex_file_tools.lab.trial.changes import FileChange, patch_of
-from codex_file_tools.lab.trial.prepared import PreparedTask
+from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
+from codex_file_tools.lab.trial.running.changes import FileChange, patch_of
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.text.document import Document
 
 SCRIPTED_REASON = "I am a script, and chose nothing."

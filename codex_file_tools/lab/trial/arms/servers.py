@@ -5,7 +5,7 @@ from pathlib import Path
 
 from codex_file_tools.codex.layers import table_at
 from codex_file_tools.errors import Refusal
-from codex_file_tools.lab.trial.arms import Arm, ScriptedCall
+from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
 from codex_file_tools.template.listing import START_SECONDS, Listing, list_tools
 
 

@@ -11,13 +11,12 @@ from pydantic import Field, field_validator, model_validator
 
 from codex_file_tools import SERVER_NAME
 from codex_file_tools.errors import Refusal
+from codex_file_tools.lab.trial import SHIPPED, safe_name
 from codex_file_tools.lab.trial.results import PlannedArm
 from codex_file_tools.server.descriptions import DescriptionSet, load_set
 from codex_file_tools.server.schemas import tool_list
 from codex_file_tools.settings import load_settings
 from codex_file_tools.tomlfile import Table, read_toml, validated
-
-SHIPPED = Path(__file__).with_name("shipped")
 
 
 class ScriptedCall(Table):
@@ -95,12 +94,6 @@ class Arm(ArmFile):
         if self.server:
             parts += [self.server, self.server_name]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
-
-
-def safe_name(name: str, path: Path) -> str:
-    if not re.fullmatch(r"\w[\w.-]*", name):
-        raise Refusal(f"{path}: the name {name!r} may hold only letters, digits, dots, dashes and underscores.")
-    return name
 
 
 def load_arms(choices: str) -> list[Arm]:

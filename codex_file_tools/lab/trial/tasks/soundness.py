@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from codex_file_tools.harness.binary import Codex, Finished
-from codex_file_tools.lab.trial.prepared import PreparedTask
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.wording import clip
 
 WRONG_COPY = "its check imports another copy of the project"

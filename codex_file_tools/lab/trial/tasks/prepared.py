@@ -17,7 +17,7 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex, Finished, run_bounded
 from codex_file_tools.harness.rpc import workspace_meta, workspace_state
 from codex_file_tools.lab.git import borrow, commit_id, git, top_level
-from codex_file_tools.lab.trial.tasks import Task
+from codex_file_tools.lab.trial.tasks.task import Task
 from codex_file_tools.server.dispatch import Dispatcher
 from codex_file_tools.settings import Settings
 

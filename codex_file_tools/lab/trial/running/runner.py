@@ -15,13 +15,13 @@ from codex_file_tools.lab.activity import Measured, measure
 from codex_file_tools.lab.cost import tokens_of
 from codex_file_tools.lab.transcripts import rollouts_of_session
 from codex_file_tools.lab.trial import RUN_FOLDER_PREFIX
-from codex_file_tools.lab.trial.arms import Arm, ScriptedCall
-from codex_file_tools.lab.trial.failures import complaint, trouble
-from codex_file_tools.lab.trial.prepared import PreparedTask
+from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
 from codex_file_tools.lab.trial.results import Plan, Results, Run
-from codex_file_tools.lab.trial.script import SCRIPTED_REASON, scripted_turns
-from codex_file_tools.lab.trial.snapshot import Snapshot
-from codex_file_tools.lab.trial.soundness import last_words
+from codex_file_tools.lab.trial.running.failures import complaint, trouble
+from codex_file_tools.lab.trial.running.script import SCRIPTED_REASON, scripted_turns
+from codex_file_tools.lab.trial.running.snapshot import Snapshot
+from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
+from codex_file_tools.lab.trial.tasks.soundness import last_words
 
 WHY = (
     "Use no tools for this. Which tools did you use to read and edit files in this task, "

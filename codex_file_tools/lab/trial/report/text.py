@@ -3,9 +3,9 @@
 from codex_file_tools.lab.cost import formula
 from codex_file_tools.lab.summary import summary_rows
 from codex_file_tools.lab.table import number, table
-from codex_file_tools.lab.trial.adoption import ToolUse
-from codex_file_tools.lab.trial.inference import Estimate
-from codex_file_tools.lab.trial.report import Report
+from codex_file_tools.lab.trial.report.adoption import ToolUse
+from codex_file_tools.lab.trial.report.figures import Report
+from codex_file_tools.lab.trial.statistics.inference import Estimate
 from codex_file_tools.wording import clip, plural
 
 _RATIO_LABELS = {"cost": "cost index", "output": "output tokens", "requests": "model requests", "seconds": "wall time"}

@@ -9,14 +9,14 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from codex_file_tools.errors import Refusal
-from codex_file_tools.lab.trial.arms import SHIPPED, safe_name
+from codex_file_tools.lab.trial import SHIPPED, safe_name
 from codex_file_tools.tomlfile import Table, read_toml, validated
 
 _SHIPPED_TASKS = SHIPPED / "tasks"
 
 
 class TaskFile(Table):
-    """docs/trial-tasks.md says what each key means."""
+    """docs/trials.md says what each key means."""
 
     prompt: str
     check: str

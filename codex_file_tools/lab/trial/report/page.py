@@ -5,8 +5,8 @@ from html import escape
 
 from codex_file_tools.lab.activity import LoggedCall
 from codex_file_tools.lab.cost import formula
-from codex_file_tools.lab.trial import plots, text
-from codex_file_tools.lab.trial.report import Report
+from codex_file_tools.lab.trial.report import plots, text
+from codex_file_tools.lab.trial.report.figures import Report
 from codex_file_tools.lab.trial.results import Run
 from codex_file_tools.wording import clip, plural
 

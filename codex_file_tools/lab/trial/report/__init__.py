@@ -1,0 +1,1 @@
+"""A trial's figures, as text, as JSON and as a page."""

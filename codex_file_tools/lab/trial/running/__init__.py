@@ -1,0 +1,1 @@
+"""Running the tasks in each arm, with a real model or a scripted one."""

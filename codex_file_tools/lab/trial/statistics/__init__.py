@@ -1,0 +1,1 @@
+"""What the runs allow us to say, and how many it takes."""

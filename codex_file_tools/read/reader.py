@@ -164,10 +164,10 @@ class _Reader:
             except Refusal as refusal:
                 self._faults.append(str(refusal))
         if files or folders:
-            scope = Scope(files, folders, self._query.globs, self._access, self._settings.encodings)
-            show = functools.partial(show_hits, scope, patterns, self._query, self._viewing)
+            scope = Scope(files, folders, patterns, self._query.globs, self._access, self._settings.encodings)
+            show = functools.partial(show_hits, scope, self._query, self._viewing)
             if self._query.files_with_matches:
-                show = functools.partial(show_files, scope, patterns, self._query)
+                show = functools.partial(show_files, scope, self._query)
             parts.insert(0, _Part("the search", self._settings.page_bytes, show))
         return parts
 

@@ -140,9 +140,8 @@ def test_a_definition_in_source_comes_whole_and_one_in_a_test_as_a_line(session,
 def test_many_hits_are_all_shown_but_not_with_whole_definitions(session, root):
     put(root, {"m.py": "".join(function(f"f{n}", 50, "needle") for n in range(8))})
     text = session.read("m.py", find="needle").text
-    assert text == "[m.py]" + "".join(
-        f"\n[in f{n} {50 * n + 1}-{50 * n + 50}]\n{50 * n + 50}|    needle" for n in range(8)
-    )
+    hits = [f"[in f{n} {50 * n + 1}-{50 * n + 50}]\n{50 * n + 50}|    needle" for n in range(8)]
+    assert text == "\n".join(["[m.py]", *hits])
 
 
 def test_text_is_literal_and_found_in_any_encoding(session, root):

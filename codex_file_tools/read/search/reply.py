@@ -26,8 +26,8 @@ _MISSES_WITH_NEAR_NAMES = 10
 _LAST_NOTE_BYTES = 60
 
 
-def show_hits(scope: Scope, patterns: Sequence[Pattern], query: Query, viewing: Viewer, page: Page) -> None:
-    results = scope.search(patterns)
+def show_hits(scope: Scope, query: Query, viewing: Viewer, page: Page) -> None:
+    results = scope.search()
     notes = fitted(_notes_on_what_was_not_found(scope, results), page.bytes_left // 3)
     wanted = [wanted_of(result, query) for result in results if result.hits]
     # Beside `offset`, `limit` says how many lines of a file are searched.
@@ -44,9 +44,9 @@ def show_hits(scope: Scope, patterns: Sequence[Pattern], query: Query, viewing: 
     page.note(notes)
 
 
-def show_files(scope: Scope, patterns: Sequence[Pattern], query: Query, page: Page) -> None:
+def show_files(scope: Scope, query: Query, page: Page) -> None:
     """For `files_with_matches`: each file with its number of matching lines."""
-    results, counts = scope.count(patterns)
+    results, counts = scope.count()
     notes = fitted(_notes_on_what_was_not_found(scope, results), page.bytes_left // 3)
     first = query.first_line("the list", len(counts))
     rows = [f"{name}:{count}" for name, count in counts.items()][first:][: query.limit]

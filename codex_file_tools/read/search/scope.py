@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from codex_file_tools.disk.access import Access
@@ -50,30 +50,32 @@ class Scope:
         self,
         files: Sequence[SearchedFile],
         folders: Sequence[Folder],
+        patterns: Sequence[Pattern],
         globs: Sequence[str],
         access: Access,
         encodings: Sequence[str],
     ) -> None:
-        self.named_files = files
+        self._patterns = patterns
+        self._deadline = time.monotonic() + tuning.SEARCH_SECONDS
         self.folders = folders
         # The names of files that may match, but that a limit kept from being searched.
         self.unopened: dict[str, None] = {}
+        self.named_files = [replace(file, document=self._unfolded(file.document)) for file in files]
         self._filter = FileFilter(globs) if globs else None
         self._access = access
         self._encodings = encodings
-        self._deadline = time.monotonic() + tuning.SEARCH_SECONDS
         self._with_hits: dict[str, SearchedFile] = {}
         self._bytes_kept = 0
-        self._parsed: set[SearchedFile] = set(files)
+        self._parsed: set[SearchedFile] = set(self.named_files)
         self._bytes_parsed = 0
 
     @property
     def is_confined(self) -> bool:
         return any(len(file.window) < len(file.document.lines) for file in self.named_files)
 
-    def search(self, patterns: Sequence[Pattern]) -> list[Result]:
+    def search(self) -> list[Result]:
         """A text that names a definition finds it, however the definition is written."""
-        results = self._search(patterns)
+        results = self._search(self._patterns)
         unresolved = [result for result in results if result.pattern.name and not result.definitions]
         unresolved = [result for result in unresolved if result.pattern.name != result.pattern.typed]
         by_name = self._search([result.pattern.name_alone for result in unresolved])
@@ -86,11 +88,11 @@ class Scope:
             result.hits = definitions + [hit for hit in result.hits if (hit.file, hit.line) not in defining]
         return results
 
-    def count(self, patterns: Sequence[Pattern]) -> tuple[list[Result], dict[str, int]]:
+    def count(self) -> tuple[list[Result], dict[str, int]]:
         """The number of matching lines in each file. No file is kept, so any number of them can be searched."""
-        results = [Result(pattern) for pattern in patterns]
+        results = [Result(pattern) for pattern in self._patterns]
         counts = {}
-        proposed = self._proposed([pattern.matcher for pattern in patterns])
+        proposed = self._proposed([pattern.matcher for pattern in self._patterns])
         for file in chain(self.named_files, filter(None, map(self._open, proposed))):
             lines: set[int] = set()
             for result in results:
@@ -218,7 +220,19 @@ class Scope:
         if document is None:
             self.unopened[shown_name(real, self._access)] = None
             return None
-        return SearchedFile(real, document, is_named=False, window=range(len(document.lines)))
+        return SearchedFile(real, self._unfolded(document), is_named=False, window=range(len(document.lines)))
+
+    def _unfolded(self, document: Document) -> Document:
+        """With those lines of a notebook's outputs that have a hit."""
+
+        def has_hit(line: str) -> bool:
+            return any(pattern.search(line, 0, len(line), self._deadline) for pattern in self._patterns)
+
+        try:
+            return document.revealing(has_hit)
+        except TimeoutError:
+            self.unopened[document.name] = None
+            return document
 
     def _load(self, real: str) -> Document | None:
         """By the same safe route as any read, whatever `rg` made of the file. None if it is too large."""

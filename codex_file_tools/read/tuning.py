@@ -6,6 +6,8 @@ otherwise as short as it can be. The sizes of pages are the user's to set, and a
 
 # A search of folders shows so many matching lines, unless `limit` says otherwise.
 FOLDER_HITS = 50
+# Of those, at most so many are from tests, prose and data, if source has a hit.
+HITS_BESIDE_SOURCE = 10
 # Beside the definition that a `find` text names come so many other lines that hold the text.
 USES = 6
 # A `find` text always gets so many definitions or other blocks. It gets more if they come to at most so many lines.

@@ -18,6 +18,7 @@ from codex_file_tools.read.query import Query
 from codex_file_tools.read.search.blocks import lines_around, lines_of_definition
 from codex_file_tools.read.search.excerpts import Selection
 from codex_file_tools.read.search.hits import Hit, Role, SearchedFile
+from codex_file_tools.read.search.ranks import Rank
 from codex_file_tools.read.search.scope import Result
 
 
@@ -70,7 +71,11 @@ def choose(wanted: Sequence[Wanted], query: Query, selection: Selection, most_hi
 
     before, after = query.context or (0, 0)
     in_turn = [hit for hit in chain.from_iterable(zip_longest(*(one.lines for one in wanted))) if hit]
-    for hit in sorted(in_turn, key=lambda hit: hit.file.rank)[:most_hits]:
+    in_source = [hit for hit in in_turn if hit.file.rank is Rank.SOURCE]
+    elsewhere = sorted((hit for hit in in_turn if hit.file.rank is not Rank.SOURCE), key=lambda hit: hit.file.rank)
+    if not query.limit and any(hit.file.rank is Rank.SOURCE for one in wanted for hit in one.hits):
+        elsewhere = elsewhere[: tuning.HITS_BESIDE_SOURCE]
+    for hit in [*in_source, *elsewhere][:most_hits]:
         window = hit.file.window
         lines = range(max(window.start, hit.line - before), min(window.stop, hit.lines.stop + after))
         if not selection.take(hit.file, lines) and not selection.take(hit.file, [hit.line]):

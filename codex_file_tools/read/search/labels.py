@@ -13,7 +13,8 @@ _NAME_WIDTH = 50
 
 def label_of(hit: Hit, shown: Set[int], labelled: set[range]) -> str:
     """For example: [in Cart.total 12-40]. A definition that is in `labelled` gets no second one."""
-    if hit.file.rank is Rank.DATA:
+    is_asked_for = hit.role is not Role.MENTION
+    if hit.file.rank is not Rank.SOURCE and not is_asked_for:
         return ""
     structure = hit.file.structure
     block = structure.around(hit.line)
@@ -22,7 +23,6 @@ def label_of(hit: Hit, shown: Set[int], labelled: set[range]) -> str:
     if name_line is None or lines in labelled or not (header := structure.header(name_line)):
         return ""
     labelled.add(lines)
-    is_asked_for = hit.role is not Role.MENTION
     if all(line in shown for line in lines):
         if not block.is_sure and is_asked_for:
             return "[unsure where this definition ends]"

@@ -58,7 +58,7 @@ def new(
 
 @_takes_server_command
 def check(choice: SetChoice = None, /, *, command: ServerCommand = None) -> int:
-    """Flag wording that models ignore: in a set, in a server's own words, or in a set laid over a server."""
+    """Find what is missing or does not fit: in a set, in a server's own words, or in a set laid over a server."""
     from codex_file_tools.template import authoring
 
     return authoring.check(choice, command)

@@ -1,4 +1,4 @@
-"""A bare JSON-RPC client over stdio, for `doctor`, the trials and the tests."""
+"""A bare JSON-RPC client over stdio, for `codex app-server` and for MCP servers."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.server.call import Reply
 
 CLIENT_INFO = {"name": COMMAND, "version": __version__}
+HANDSHAKE = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT_INFO}
 _QUOTED_ERROR_BYTES = 600
 _SECONDS_TO_END = 10
 
@@ -112,8 +113,7 @@ class Peer:
 
 class McpClient(Peer):
     def initialize(self) -> Any:
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT_INFO}
-        result = self.request("initialize", hello)
+        result = self.request("initialize", HANDSHAKE)
         self.send({"method": "notifications/initialized"})
         return result
 

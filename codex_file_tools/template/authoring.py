@@ -16,9 +16,12 @@ from codex_file_tools.template.listing import ListedTool, Listing, list_tools
 from codex_file_tools.template.wrap import describe
 from codex_file_tools.wording import plural
 
+# Near what o200k_base gives for the shipped sets; `bench` counts exactly.
+_CHARACTERS_PER_TOKEN = 4.1
+
 
 def definitions_json(texts: DescriptionSet) -> str:
-    """The instructions, descriptions and schemas as compact JSON: what the token limit is measured on."""
+    """The instructions, descriptions and schemas as compact JSON, on which their tokens are counted."""
     if texts.tools.keys() == ARGUMENTS.keys():
         return _compact(texts.instructions, tool_list(texts))
     # Without the server, the schemas of someone else's tools are unknown.
@@ -50,31 +53,35 @@ def new(name: str | None, job: str | None, rivals: Sequence[str], command: Seque
 
 
 def check(choice: str | None, command: Sequence[str] | None) -> int:
-    """Judge a set, a server's own words, or a set as it would lie over a server."""
+    """Check a set, a server's own words, or a set as it would lie over a server."""
     if command is not None and choice is None:
-        listing = list_tools(command)
-        subject = f"The server's {plural(len(listing.tools), 'tool')}"
-        found = [*rules.server_problems(listing), *_schema_problems(listing)]
+        subject, listing = "The server", list_tools(command)
+        found = [*rules.missing_descriptions(listing.tools), *rules.hidden_limits(listing.tools)]
+        tool_count, definitions = len(listing.tools), _listing_json(listing)
     else:
         texts = chosen_set(choice, load_settings())
-        subject = texts.path.name
+        subject, tool_count = texts.path.name, len(texts.tools)
         found = list(rules.set_problems(texts))
+        if not texts.unknown_placeholders():
+            texts = texts.filled(load_settings())
         if command is None:
-            found += rules.length_problems(definitions_json(texts), len(texts.tools))
+            definitions = definitions_json(texts)
         else:
             listing = list_tools(command)
-            found += texts.misfits(listing.argument_names())
-            found += _schema_problems(_described_tools(listing, texts))
+            described = _described_tools(listing, texts)
+            found += [*texts.misfits(listing.argument_names()), *rules.hidden_limits(described.tools)]
+            definitions = _listing_json(described)
     for problem in found:
         print(problem)
-    print(f"{subject}: {plural(len(found), 'problem')}")
+    size = (
+        f"about {round(len(definitions) / _CHARACTERS_PER_TOKEN):,} tokens a request for {plural(tool_count, 'tool')}"
+    )
+    print(f"{subject}: {plural(len(found), 'problem')}; {size}. Only a trial judges the wording.")
     return 1 if found else 0
 
 
 def _described_tools(listing: Listing, texts: DescriptionSet) -> Listing:
     """The tools that the set speaks of, as `wrap` would list them."""
-    if not texts.unknown_placeholders():
-        texts = texts.filled(load_settings())
     tools = []
     for tool in listing.tools:
         if tool.name in texts.tools:
@@ -84,10 +91,9 @@ def _described_tools(listing: Listing, texts: DescriptionSet) -> Listing:
     return Listing(texts.instructions or listing.instructions, tools)
 
 
-def _schema_problems(listing: Listing) -> list[str]:
+def _listing_json(listing: Listing) -> str:
     entries = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listing.tools]
-    definitions = _compact(listing.instructions, entries)
-    return [*rules.hidden_limits(listing.tools), *rules.length_problems(definitions, len(entries))]
+    return _compact(listing.instructions, entries)
 
 
 def _compact(instructions: str, tools: Sequence[object]) -> str:

@@ -1,4 +1,8 @@
-"""Asking any stdio server for its instructions and tools. None of its tools is called."""
+"""Asking any stdio server for its instructions and tools. None of its tools is called.
+
+`fastmcp.Client` (4.2) does not serve for this. Its default mode hangs on a server built with mcp 1.9, which Codex
+accepts, and its other mode cannot reach a server without the handshake. Importing it also reads `./.env`.
+"""
 
 import os
 import time
@@ -11,13 +15,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from codex_file_tools.codex.config import shell_line
 from codex_file_tools.errors import Refusal
-from codex_file_tools.harness.rpc import CLIENT_INFO, McpClient
+from codex_file_tools.harness.rpc import CLIENT_INFO, HANDSHAKE, McpClient
 from codex_file_tools.template.program import resolved
 from codex_file_tools.wording import clip
 
 # Long enough for `uvx` or `npx` to download a server first.
 START_SECONDS = 60
-_HANDSHAKE = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT_INFO}
 # Protocol 2026-07-28 has no handshake: every request says who is asking.
 _STATELESS = {
     "_meta": {
@@ -135,7 +138,7 @@ class _Conversation:
     def _greet(self) -> Any:
         """The handshake goes first, since some older servers stop at any other first request."""
         try:
-            greeting = self._ask("initialize", _HANDSHAKE)
+            greeting = self._ask("initialize", HANDSHAKE)
         except Refusal as refusal:
             self._in_every_request = _STATELESS
             try:

@@ -8,9 +8,11 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.server.descriptions import FORMAT, escape_placeholders
 from codex_file_tools.template.listing import ListedTool, Listing
 
-_GUIDANCE = "TODO: say how to keep calls few and small, and what is left to the rival."
-_ORDER = 'TODO: make this an order, and forbid each rival with "NEVER use".'
-_INSTRUCTIONS = "TODO: say which jobs are done ONLY with these tools, and which are left to the shell."
+# How each of the prompts below starts. A tool's own words may well hold "TODO".
+TODO = "TODO: say"
+_GUIDANCE = f"{TODO} how to keep calls few and small, and what is left to the rival."
+_ORDER = f'{TODO} this as an order, and forbid each rival with "NEVER use".'
+_INSTRUCTIONS = f"{TODO} which jobs are done ONLY with these tools, and which are left to the shell."
 _HEADER = """\
 # Delete each tool that has no native rival: it then keeps the server's own words.
 # Under `rivals`, list what the model would otherwise type, such as ["pytest", "npm test"].

@@ -25,7 +25,7 @@ _WITHOUT_IT = {
 }
 _OTHER_CAUSES = """\
         Codex hands a server few variables: name those that it needs in `env_vars`. A slow server needs
-        `startup_timeout_sec`, `omit_tools_from` needs Codex 0.162.1, and an admin's allow-list can drop a server."""
+        `startup_timeout_sec`, and an admin's allow-list can drop a server."""
 
 
 class _Entry(Table):

@@ -83,10 +83,7 @@ class _Overlay:
             parsed = json.loads(line)
         except (ValueError, RecursionError):
             return line
-        # Protocol 2025-03-26 allows a batch of messages on one line.
-        messages = parsed if isinstance(parsed, list) else [parsed]
-        changed = [self._change(message) for message in messages]
-        if not any(changed):
+        if not self._change(parsed):
             return line
         return json.dumps(parsed, separators=(",", ":")).encode() + b"\n"
 

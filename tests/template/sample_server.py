@@ -45,6 +45,8 @@ def result_of(method, params, modes):
     if method == "tools/list" and ("stateless" not in modes or "_meta" in params):
         if "empty" in modes:
             return {"tools": []}
+        if "wordless" in modes:
+            return {"tools": [{**COVERAGE, "description": " "}]}
         if "nameless" in modes:
             return {"tools": [{"description": "No name."}]}
         if params.get("cursor") and "circle" not in modes:

@@ -79,11 +79,11 @@ def test_all_else_passes_byte_for_byte_in_both_directions(tmp_path):
     assert (ended.returncode, ended.stderr.decode().strip()) == (7, str(flags))
 
 
-def test_a_batch_is_changed_and_a_misfit_is_only_a_warning(tmp_path):
-    batch = [{"id": 1, "result": {}}, {"id": 2, "result": {"tools": [None, {"name": "run_tests"}]}}]
+def test_a_misfit_is_only_a_warning(tmp_path):
+    page = {"id": 2, "result": {"tools": [None, {"name": "run_tests"}]}}
     command = wrapped(tmp_path, sys.executable, "-c", ECHO)
-    ended = subprocess.run(command, input=json.dumps(batch), capture_output=True, text=True)
-    assert json.loads(ended.stdout)[1]["result"]["tools"][1]["description"].startswith("Run the tests")
+    ended = subprocess.run(command, input=json.dumps(page), capture_output=True, text=True)
+    assert json.loads(ended.stdout)["result"]["tools"][1]["description"].startswith("Run the tests")
     assert "the tool has no argument `jobs`" in ended.stderr
 
 

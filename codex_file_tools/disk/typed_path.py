@@ -17,7 +17,7 @@ from codex_file_tools.wording import clip
 
 _QUOTES = ('""', "''", "``", "<>", "“”", "‘’")
 # As compilers and code hosts write a place: a.py:12, a.py:12:5, a.py:12-20, a.py#L12, a.py#L12-L20.
-_LINE_SUFFIX = re.compile(r"(?::|#L)(\d{1,9})(?:[:-]L?\d+)?:?$")
+_LINE_SUFFIX = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$")
 # The shell would have expanded these: $HOME/a.py, ${PWD}/a.py.
 _VARIABLE = re.compile(r"\$(?:(HOME|PWD)|\{(HOME|PWD)\})/")
 # A drive as Git Bash and WSL write it: /c/a.py, /mnt/c/a.py.
@@ -30,16 +30,16 @@ class Located(NamedTuple):
     real: str
     # For replies: the caller's own path, tidied. Unlike the real one, it gives away no link's target.
     name: str
-    # The line, from 1, that a path such as a.py:12 names.
-    line: int | None = None
+    # The line, from 1, that a path such as a.py:12 names, or the first and last of a.py:12-20.
+    lines: tuple[int, ...] = ()
 
 
 def locate(access: Access, path: str, write: bool = False) -> Located:
     """The file that `path` means, which may not exist. The sandbox is asked about the path that is finally used."""
     path = _from_uri(path)
-    for reading, line in ((path, None), *_tidier_readings(path)):
+    for reading, lines in ((path, ()), *_tidier_readings(path)):
         if exists(access, spelled := _as_on_disk(access, reading)):
-            return Located(access.resolve(spelled, write=write), clip(spelled, NAME_WIDTH), line)
+            return Located(access.resolve(spelled, write=write), clip(spelled, NAME_WIDTH), lines)
     _require_possible_name(path)
     return Located(access.resolve(path, write=write), clip(path, NAME_WIDTH))
 
@@ -78,16 +78,16 @@ def _from_uri(path: str) -> str:
     return _SLASH_BEFORE_DRIVE.sub("", plain) if os.name == "nt" else plain
 
 
-def _tidier_readings(path: str) -> list[tuple[str, int | None]]:
-    """`path` with one decoration after another taken off, each time with the line that it names."""
-    readings: list[tuple[str, int | None]] = []
-    line = None
+def _tidier_readings(path: str) -> list[tuple[str, tuple[int, ...]]]:
+    """`path` with one decoration after another taken off, each time with the lines that it names."""
+    readings: list[tuple[str, tuple[int, ...]]] = []
+    lines: tuple[int, ...] = ()
 
     def tidy(reading: str) -> None:
         nonlocal path
         if reading and reading != path and "\0" not in reading:
             path = reading
-            readings.append((reading, line))
+            readings.append((reading, lines))
 
     tidy(path.strip())
     # A mention in Codex's prompt, which has quotes after the @ if the name has spaces.
@@ -96,7 +96,7 @@ def _tidier_readings(path: str) -> list[tuple[str, int | None]]:
         tidy(_from_uri(path[1:-1].strip()))
         tidy(path.removeprefix("@"))
     if suffix := _LINE_SUFFIX.search(path):
-        line = int(suffix[1])
+        lines = tuple(sorted(max(1, int(number)) for number in suffix.groups() if number))
         tidy(path[: suffix.start()])
     if variable := _VARIABLE.match(path):
         start = "~/" if "HOME" in variable.groups() else "./"

@@ -7,9 +7,8 @@ from rapidfuzz import fuzz, process
 
 from codex_file_tools.disk.access import Access
 from codex_file_tools.errors import Refusal
-from codex_file_tools.read import tuning
-from codex_file_tools.read.files import ripgrep
 from codex_file_tools.read.files.listing import readable_entries, shown_name
+from codex_file_tools.read.files.ripgrep import Tree
 from codex_file_tools.read.files.secret_files import holds_secrets
 from codex_file_tools.wording import clip, listed
 
@@ -18,6 +17,7 @@ _CHANGE_LOGS = {"changelog", "changes", "history", "news", "releases", "release-
 _LEAST_LIKENESS = 70
 _SIMILAR_NAMES = 3
 _SUGGESTIONS = 5
+_NEIGHBOURS = 25
 _NAME_WIDTH = 200
 # A hint is not worth a long wait.
 _SECONDS = 2
@@ -62,7 +62,7 @@ class Missing:
             return f"{self._name} does not exist. Did you mean {listed(suggestions, _SUGGESTIONS)}?"
         message = f"{self._name} does not exist."
         if neighbours := [clip(entry) for entry in self._entries if not entry.startswith(".")]:
-            message += f" Its nearest folder holds {listed(neighbours, tuning.NEIGHBOUR_NAMES)}."
+            message += f" Its nearest folder holds {listed(neighbours, _NEIGHBOURS)}."
         return message
 
     def _with_another_ending(self) -> list[str]:
@@ -73,7 +73,7 @@ class Missing:
 
     def _in_other_folders(self, wanted: str) -> list[str]:
         try:
-            paths = ripgrep.all_files(ripgrep.Tree(self._access.cwd), self._access, _SECONDS)
+            paths = Tree(self._access.cwd, self._access, seconds=_SECONDS).files()
         except (OSError, Refusal):
             return []
         return [path for path in paths if os.path.basename(path).lower() == wanted.lower()]

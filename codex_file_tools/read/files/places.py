@@ -15,8 +15,7 @@ from codex_file_tools.disk.save import locked
 from codex_file_tools.disk.typed_path import exists, locate
 from codex_file_tools.errors import Refusal
 from codex_file_tools.read import tuning
-from codex_file_tools.read.files import ripgrep
-from codex_file_tools.read.files.globs import Glob, has_wildcards, spelt_out
+from codex_file_tools.read.files.globs import and_all_below, has_wildcards, matcher, spelt_out
 from codex_file_tools.read.files.listing import names_below, shown_name
 from codex_file_tools.read.files.missing import Missing
 from codex_file_tools.read.files.ripgrep import Tree
@@ -30,8 +29,9 @@ _UNKNOWN_SIZE_BYTES = 1 << 20
 class File:
     real: str
     name: str
-    # The line, from 1, that a path such as a.py:12 names.
+    # The line, from 1, that a path such as a.py:12 names, and the last one of a.py:12-20.
     line: int | None = None
+    last_line: int | None = None
 
     @property
     def size(self) -> int:
@@ -82,7 +82,7 @@ def places_of(paths: Sequence[str], access: Access, is_search: bool) -> Places:
 
 def _add(places: Places, path: str, access: Access, is_search: bool) -> None:
     try:
-        real, name, line = locate(access, path)
+        real, name, lines = locate(access, path)
         os.lstat(real)
     except (Refusal, OSError) as error:
         if has_wildcards(path):
@@ -92,7 +92,7 @@ def _add(places: Places, path: str, access: Access, is_search: bool) -> None:
         else:
             raise
         return
-    place = Folder(Tree(real), name) if os.path.isdir(real) else File(real, name, line)
+    place = Folder(Tree(real, access), name) if os.path.isdir(real) else File(real, name, *lines)
     if place not in places.found:
         places.found.append(place)
 
@@ -124,9 +124,9 @@ def _expanded(glob: str, access: Access, is_search: bool) -> list[Folder]:
         real = access.resolve(start)
         if os.path.isdir(real):
             folders.append(_matches_in(real, glob, rests, access, is_search))
-    if not any(folder.matches for folder in folders):
+    if not any(folders):
         raise Refusal(f"No file matches {clip(glob)}.")
-    return [folder for folder in folders if folder.matches]
+    return [folder for folder in folders if folder]
 
 
 def _split_at_first_wildcard(glob: str, access: Access) -> tuple[str, str]:
@@ -141,34 +141,29 @@ def _split_at_first_wildcard(glob: str, access: Access) -> tuple[str, str]:
     return start or ".", "/".join(parts[count:])
 
 
-def _matches_in(real: str, typed: str, rests: list[str], access: Access, is_search: bool) -> Folder:
+def _matches_in(real: str, typed: str, rests: list[str], access: Access, is_search: bool) -> Folder | None:
     """The first reading that matches anything. Ignored files count only if no other does, as for *.log."""
-    as_typed = Glob(rests)
-    at_any_depth = Glob([f"**/{rest}" for rest in rests])
-    if "/" in typed:
-        readings = [as_typed]
-    elif is_search:
-        # As for `rg -g`, where *.py means every such file.
-        readings = [at_any_depth]
-    else:
-        readings = [as_typed, at_any_depth]
+    at_any_depth = [f"**/{rest}" for rest in rests if "/" not in typed]
+    # As for `rg -g`, *.py in a search means every such file. And a search goes into the folders that match.
+    readings = [and_all_below(rests) + at_any_depth] if is_search else [rests, at_any_depth]
     for with_ignored in (False, True):
-        tree = Tree(real, with_ignored)
-        for glob in readings:
-            if matches := _matching_paths(tree, glob, as_typed, access, is_search):
+        for globs in filter(None, readings):
+            # One level more than the globs have shows their folders.
+            depth = None if "**" in "/".join(globs) else max(glob.count("/") for glob in globs) + 2
+            tree = Tree(real, access, with_ignored, depth)
+            if matches := _matching_paths(tree, globs):
                 return Folder(tree, typed, matches)
-    return Folder(Tree(real), typed, [])
+    return None
 
 
-def _matching_paths(tree: Tree, glob: Glob, for_folders: Glob, access: Access, is_search: bool) -> list[str]:
-    """A search goes into the folders that match. Otherwise they are among the matches, with a separator at the end."""
-    # One level more than the glob has shows its folders.
-    depth = None if is_search or glob.depth is None else glob.depth + 1
+def _matching_paths(tree: Tree, globs: list[str]) -> list[str]:
+    """A folder has a separator at the end."""
+    is_match = matcher(globs)
     matches: dict[str, None] = {}
-    for path in ripgrep.all_files(tree, access, tuning.SEARCH_SECONDS, depth):
+    for path in tree.files():
         names = names_below(tree.real, path)
-        if glob.matches(names) or (is_search and for_folders.matches(names, or_a_folder_above=True)):
+        if is_match(names):
             matches[path] = None
-        elif for_folders.matches(names[:-1]):
+        elif len(names) > 1 and is_match(names[:-1]):
             matches[os.path.join(os.path.dirname(path), "")] = None
     return list(matches)

@@ -88,7 +88,7 @@ class Coverage:
             return False
         if self._sandbox is None or not _allows(self._sandbox, use):
             return False
-        size = len(repr(use.arguments).encode())
+        size = use.typed_bytes
         if os.path.exists(use.path):
             status = os.stat(use.path)
             if not status.st_mode & _ANY_WRITE_PERMISSION:

@@ -24,7 +24,8 @@ def python_edits(source: str) -> list[Use]:
         if converts or "b" in modes:
             uses.append(Use("edit_file", path, is_replaceable=False))
         elif "r" in modes:
-            uses.append(Use("edit_file", path))
+            # A change across files is left to the shell, as with sed.
+            uses.append(Use("edit_file", path, is_replaceable=len(written) == 1))
         elif writes_a_literal:
             uses.append(writing(path, appends="a" in modes))
     return uses

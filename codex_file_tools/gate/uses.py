@@ -30,10 +30,6 @@ class Use:
     def is_read(self) -> bool:
         return self.tool == "read_file"
 
-    @property
-    def arguments(self) -> dict[str, int]:
-        return {} if self.lines is None else {"limit": self.lines}
-
 
 def writing(path: str, appends: bool) -> Use:
     return Use("edit_file" if appends else "write_file", path, appends=appends)

@@ -175,6 +175,7 @@ LET_THROUGH = [
     "python -c \"import json; json.dump(compute(), open('out.json', 'w'))\"",
     "python - <<'PY'\nopen('a.py', 'wb').write(open('a.py', 'rb').read().replace(b'a', b'b'))\nPY",
     "python - <<'PY'\ns = open('a.py', encoding='cp1252').read()\nopen('a.py', 'w', encoding='utf-8').write(s)\nPY",
+    "python - <<'PY'\na, b = open('a.py').read(), open('src/b.py').read()\nopen('a.py', 'w').write(a.upper())\nopen('src/b.py', 'w').write(b.upper())\nPY",
     "python tools/rewrite.py a.py",
     "rm a.py && mv src/b.py a.py",
     "cat 'a.py",
@@ -363,6 +364,9 @@ def test_a_lowered_size_limit_counts(project):
     assert steered_to(project) == ALL
     put(settings_path().parent, {"settings.toml": "max_edit_megabytes = 1"})
     assert steered_to(project) == ["read_file", "write_file"]
+    # What is typed counts too, in bytes.
+    assert verdict(f"echo {'é' * 600_000} > new.py", project) == []
+    assert verdict(f"echo {'e' * 600_000} > new.py", project) == write()
 
 
 def test_a_workdir_moves_the_command_but_not_the_project(project):

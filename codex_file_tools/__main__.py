@@ -23,7 +23,7 @@ def main() -> int:
             print_advice(codex_home())
             return 0
 
-    if not arguments or arguments[0].startswith(("--edits", "--ask")):
+    if not arguments or arguments[0].startswith(("--edits", "--reads", "--ask")):
         arguments = ["serve", *arguments]
     if arguments[0] == "serve":
         from codex_file_tools.errors import exit_status
@@ -31,7 +31,7 @@ def main() -> int:
         from codex_file_tools.server.start import start
 
         if options := usual_options(arguments[1:]):
-            return exit_status(lambda: start(edits=options.edits, ask=options.ask))
+            return exit_status(lambda: start(options))
 
     from codex_file_tools.cli import run
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from codex_file_tools.server.options import Edits
+from codex_file_tools.server.options import Edits, Options, Reads
 
 
 def serve(
@@ -19,9 +19,12 @@ def serve(
         Edits,
         Parameter(help="off offers read_file alone. auto does so if you have Codex hooks on apply_patch."),
     ] = "auto",
+    reads: Annotated[
+        Reads, Parameter(help="auto offers no tool if you have Codex hooks or rules on what the shell reads.")
+    ] = "auto",
     ask: Annotated[bool, Parameter(help="Ask before every change, and show its diff.")] = False,
 ) -> None:
     """Run the MCP server over stdio."""
     from codex_file_tools.server.start import start
 
-    start(root or [], descriptions, edits, ask)
+    start(Options(edits, ask, reads), root or [], descriptions)

@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from codex_file_tools.codex import CAPABILITY as CAPABILITY
 from codex_file_tools.codex.globs import escape_glob, glob_regex
 from codex_file_tools.codex.sandbox import Right, Rule, Sandbox
 from codex_file_tools.errors import Refusal
 from codex_file_tools.wording import clip
 
-CAPABILITY = "codex/sandbox-state-meta"
 _RIGHTS = {"read": Right.READ, "write": Right.WRITE, "deny": Right.DENY, "none": Right.DENY}
 # What `:minimal` makes readable on Linux. Elsewhere it grants nothing here, which errs on the strict side.
 _MINIMAL = ("/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store", "/run/current-system/sw")

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import Field
+from typing import NamedTuple
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.settings import Settings, settings_path
-from codex_file_tools.tomlfile import Table, read_toml, validated
+from codex_file_tools.settings.tables import checked, read_toml
 from codex_file_tools.wording import listed
 
 FORMAT = 1
@@ -19,22 +17,24 @@ _SHIPPED = Path(__file__).with_name("sets")
 _PLACEHOLDER = re.compile(r"\{(?P<literal>\{\w+\})\}|\{(?P<name>\w+)\}")
 
 
-class ToolText(Table):
+class ToolText(NamedTuple):
     description: str
-    arguments: dict[str, str] = Field(default_factory=dict)
+    arguments: dict[str, str] = {}  # noqa: RUF012 (never changed)
     # The native tools that this one replaces. `descriptions check` and the trials use them; the model never sees them.
-    rivals: list[str] = Field(default_factory=list)
+    rivals: list[str] = []  # noqa: RUF012
+
+    def model_dump(self, exclude_defaults: bool) -> dict[str, object]:
+        return {key: value for key, value in self._asdict().items() if value or key == "description"}
 
 
-class _SetFile(Table):
+class _SetFile(NamedTuple):
+    tools: dict[str, ToolText]
     format: int = FORMAT
     instructions: str = ""
-    instructions_without_edits: str | None = None
-    tools: dict[str, ToolText]
+    instructions_without_edits: str = ""
 
 
-@dataclass(frozen=True)
-class DescriptionSet:
+class DescriptionSet(NamedTuple):
     path: Path
     instructions: str
     # For when our server offers read_file alone. Equal to `instructions` if the file does not give it.
@@ -121,12 +121,7 @@ def load_set(name: str, base: Path) -> DescriptionSet:
     # This comes first, since a later format may have keys that would be reported as unknown.
     if isinstance(table.get("format"), int) and table["format"] != FORMAT:
         raise Refusal(f"{path} has format {table['format']}, and this version reads format {FORMAT}. Upgrade.")
-    stored = validated(_SetFile, table, path)
-
-    without_edits = stored.instructions_without_edits
-    if without_edits is None:
-        without_edits = stored.instructions
-    tools = {
-        tool: text.model_copy(update={"description": text.description.strip()}) for tool, text in stored.tools.items()
-    }
+    stored = checked(_SetFile, table, path)
+    without_edits = table.get("instructions_without_edits", stored.instructions)
+    tools = {tool: text._replace(description=text.description.strip()) for tool, text in stored.tools.items()}
     return DescriptionSet(path, stored.instructions.strip(), without_edits.strip(), tools)

@@ -1,12 +1,19 @@
-"""`serve`: check the options, load the settings, and start the server."""
+"""`serve`: load the settings, answer what Codex is waiting for, and only then load the rest."""
 
 import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from codex_file_tools.codex.home import announced_home
 from codex_file_tools.errors import Refusal
-from codex_file_tools.server.options import Edits, Options
+from codex_file_tools.server.aside import Offer, offer
+from codex_file_tools.server.descriptions import DescriptionSet, chosen_set
+from codex_file_tools.server.front import answer_the_opening
+from codex_file_tools.server.options import Options
+from codex_file_tools.server.schemas import tool_list
+from codex_file_tools.settings import Settings, load_settings
 
 _FASTMCP_ENVIRONMENT = {
     # FastMCP would read ./.env, and the server starts in the workspace.
@@ -18,39 +25,43 @@ _FASTMCP_ENVIRONMENT = {
 _INSTRUCTIONS_WITHOUT_EDITS = "Read text files with read_file. Edit and create them with apply_patch."
 
 
-def start(
-    roots: Sequence[Path] = (), descriptions: str | None = None, edits: Edits = "auto", ask: bool = False
-) -> None:
+def start(options: Options, roots: Sequence[Path] = (), descriptions: str | None = None) -> None:
     for root in roots:
         if not root.is_dir():
             raise Refusal(f"--root {root} is not a folder.")
-
-    # Importing builds only long-lived objects, so collecting meanwhile is wasted start-up time.
-    gc.disable()
-    from codex_file_tools.codex.profile import default_roots
-    from codex_file_tools.server.descriptions import chosen_set
-    from codex_file_tools.server.dispatch import Dispatcher
-    from codex_file_tools.server.schemas import tool_list
-    from codex_file_tools.settings import load_settings
-
     settings = load_settings()
     texts = chosen_set(descriptions, settings).filled(settings)
-    instructions, tools = texts.instructions, tool_list(texts)
-    options = Options(edits, ask)
-    if not options.offers_edits():
-        tools = [tool for tool in tools if tool["name"] == "read_file"]
-        has_own_wording = texts.instructions_without_edits != texts.instructions
-        instructions = texts.instructions_without_edits if has_own_wording else _INSTRUCTIONS_WITHOUT_EDITS
-    folders = [os.path.abspath(root) for root in roots] or default_roots()
-    dispatcher = Dispatcher(settings, folders, options)
+    tools = tool_list(texts)
+    offered = offer(options, announced_home(), Path.cwd())
+    instructions = _instructions(texts, offered)
+    answer_the_opening(instructions, [tool for tool in tools if tool["name"] in offered.tools])
+    _serve(settings, options, roots, instructions, tools)
 
+
+def _instructions(texts: DescriptionSet, offered: Offer) -> str:
+    if offered.has_edits:
+        return texts.instructions
+    if not offered.tools:
+        return ""
+    has_own_wording = texts.instructions_without_edits != texts.instructions
+    return texts.instructions_without_edits if has_own_wording else _INSTRUCTIONS_WITHOUT_EDITS
+
+
+def _serve(
+    settings: Settings, options: Options, roots: Sequence[Path], instructions: str, tools: list[dict[str, Any]]
+) -> None:
+    # Importing builds only long-lived objects, so collecting meanwhile is wasted time.
+    gc.disable()
     # FastMCP reads its settings when it is imported.
     for name in [name for name in os.environ if name.upper().startswith("FASTMCP_")]:
         del os.environ[name]
     os.environ.update(_FASTMCP_ENVIRONMENT)
+    from codex_file_tools.codex.profile import default_roots
     from codex_file_tools.server.app import build_server
+    from codex_file_tools.server.dispatch import Dispatcher
 
-    server = build_server(dispatcher, instructions, tools)
+    folders = [os.path.abspath(root) for root in roots] or default_roots()
+    server = build_server(Dispatcher(settings, folders, options), instructions, tools)
     gc.freeze()
     gc.enable()
     # The banner would ask the network for the newest version.

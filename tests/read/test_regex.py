@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from codex_file_tools.read import tuning
+from codex_file_tools.read import dialect
 from support import put
 
 TEXT = "foo bar\nfoobar\n  Foo(1)\n\nbar\nx = {e}\nZürich 12\na|b\ntab\there\nend foo"
@@ -64,7 +64,7 @@ def test_a_bad_pattern_is_refused_alone_and_named_in_a_list(session, root, patte
 
 
 def test_a_pattern_that_would_never_end_is_stopped(session, root, monkeypatch):
-    monkeypatch.setattr(tuning, "REGEX_SECONDS", 0.2)
+    monkeypatch.setattr(dialect, "_SECONDS", 0.2)
     put(root, {"f.txt": "a" * 80 + "!b\nfine\n"})
     text = session.read(regex=r"^(a|aa|\w)+$|fine").text
     assert "took too long" in text and "2|fine" in text

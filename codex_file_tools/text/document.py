@@ -63,7 +63,7 @@ class Document:
 
     @classmethod
     def load(cls, data: bytes, name: str, encodings: Sequence[str] = ()) -> Document:
-        return cls(data, detect(data, name, encodings), name)
+        return cls(data, detect(data, name, encodings), name).as_read()
 
     @classmethod
     def from_utf8(cls, data: bytes, name: str) -> Document:

@@ -27,7 +27,7 @@ _REVEALED_CHARACTERS = 1_500
 class _Part(NamedTuple):
     marker: str
     folded: Any
-    # For a cell: its index, and the lines below the marker.
+    # The index of a cell. Only a cell's body, the lines below its marker, can be changed.
     cell: int | None = None
     body: str = ""
 
@@ -53,7 +53,7 @@ class Notebook:
         markers, bodies = pieces[::2], pieces[1::2]
         if markers != [part.marker for part in self._parts]:
             raise _only_cells("a `# %% [...]` line would be changed, added or removed")
-        if lead or any(body and part.cell is None for part, body in zip(self._parts, bodies, strict=True)):
+        if lead or any(part.cell is None and body != part.body for part, body in zip(self._parts, bodies, strict=True)):
             raise _only_cells("text would stand outside any cell")
         cells = _values(self._stored, _members(self._stored, self._stored.index("{"))["cells"].start)
         escapes = self._stored.isascii() and _ESCAPE_BEYOND_ASCII.search(self._stored) is not None
@@ -94,7 +94,9 @@ def _parts(notebook: Any) -> Iterator[_Part]:
         yield _Part(marker, _without(cell, "cell_type", "source", "outputs"), index, body)
         if outputs := cell.get("outputs"):
             failed = ", with an error" if any(output.get("output_type") == "error" for output in outputs) else ""
-            yield _Part(f"# %% [output folded{failed}]", {"outputs": outputs})
+            # Without a blank line, the marker would count as a comment on the next cell's first definition.
+            gap = "" if cell is notebook["cells"][-1] else "\n"
+            yield _Part(f"# %% [output folded{failed}]", {"outputs": outputs}, body=gap)
 
 
 def _without(members: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Reading and validating the TOML files that users write: settings, description sets, tasks and arms."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from codex_file_tools.errors import Refusal
+from codex_file_tools.settings.tables import read_toml as read_toml
 
 
 class Table(BaseModel):
@@ -17,17 +17,6 @@ class Table(BaseModel):
 
 
 AnyTable = TypeVar("AnyTable", bound=Table)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_bytes().decode("utf-8-sig"))
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise Refusal(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"{path} is not valid TOML: {error}.") from error
 
 
 def validated(kind: type[AnyTable], table: Mapping[str, Any], where: Path | str) -> AnyTable:

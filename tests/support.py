@@ -101,7 +101,7 @@ class Session:
     def __init__(self, root, meta=None, **settings):
         self.root = root
         self.meta = meta or workspace_meta(root)
-        self.dispatcher = Dispatcher(Settings().model_copy(update=settings), [])
+        self.dispatcher = Dispatcher(Settings(**settings), [])
 
     def call(self, tool, arguments, meta=None):
         reply = self.dispatcher.call(tool, arguments, meta or self.meta)

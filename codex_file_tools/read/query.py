@@ -18,6 +18,8 @@ class Query:
     # The lines to show before and after each hit.
     context: tuple[int, int] | None = None
     files_with_matches: bool = False
+    # The lines come from a path such as a.py:10-40.
+    is_exact_range: bool = False
     # The rest is in no schema. Models send it from their habits with `rg`.
     ignore_case: bool = False
     whole_words: bool = False

@@ -130,7 +130,10 @@ class _Reader:
 
     def _show_file(self, file: File, page: Page) -> None:
         query = self._query
-        if file.line and query.offset is None:
+        if file.line and file.last_line:
+            count = file.last_line - file.line + 1
+            query = dataclasses.replace(query, offset=file.line, limit=count, is_exact_range=True)
+        elif file.line and query.offset is None:
             # A place such as a.py:12 comes with the lines that lead up to it, unless `limit` counts from it.
             offset = file.line if query.limit else max(1, file.line - tuning.LEAD_IN)
             query = dataclasses.replace(query, offset=offset, limit=query.limit or self._settings.first_page_lines)
@@ -153,7 +156,8 @@ class _Reader:
         by_real_path: dict[str, File] = {}
         for place in places:
             if isinstance(place, File):
-                by_real_path.setdefault(place.real, place)
+                # A file that is named twice, as with two ranges, is searched once and whole.
+                by_real_path[place.real] = File(place.real, place.name) if place.real in by_real_path else place
         for file in by_real_path.values():
             if file.size > min(self._settings.max_edit_bytes, room):
                 parts.append(_Part(file.name, 0, functools.partial(self._search_large_file, file, patterns)))
@@ -175,7 +179,9 @@ class _Reader:
         with file.opened(self._access) as (opened, size):
             document = Document.load(opened.read(size), file.name, self._settings.encodings)
         window = range(len(document.lines))
-        if is_confined and self._query.offset is not None and not self._query.files_with_matches:
+        if file.line and file.last_line:
+            window = window[file.line - 1 : file.last_line]
+        elif is_confined and self._query.offset is not None and not self._query.files_with_matches:
             window = window[self._query.first_line(file.name, len(window)) :][: self._query.limit]
         return SearchedFile(file.real, document, is_named=True, window=window)
 

@@ -137,3 +137,11 @@ def test_each_hit_is_shown_or_counted(tmp_path_factory, contents, search, page_b
     text = Session(root, page_bytes=page_bytes).read(".", **{search: "x = 1"}).text
     counted = re.search(r"(\d+) more matching line", text)
     assert text.count("|    x = 1") + (int(counted[1]) if counted else 0) == "".join(files.values()).count("x = 1")
+
+
+def test_ranges_in_paths_give_exactly_those_lines(session, root):
+    put(root, {"f.txt": "".join(f"row {n}\n" for n in range(1, 9))})
+    text = session.read(["f.txt:2-3", "f.txt:6-6"]).text
+    assert text == "[f.txt]\n2|row 2\nrow 3\n[f.txt]\n6|row 6"
+    assert session.read("f.txt:2-3", regex="row [13]").text == "[f.txt]\n3|row 3"
+    assert session.read("f.txt:20-30", regex="row").text == '[no "row" in those lines]'

@@ -80,7 +80,8 @@ def _show_lines(
                 break
             stop = index + 1
     shown = range(first, stop)
-    if stop < total:
+    # A range that came whole needs no word on how to go on.
+    if stop < total and not (query.is_exact_range and len(shown) == query.limit):
         what = line_range(shown) if shown else "no room for a line"
         page.note_what_fits(f"[{what} of {total}; next offset={stop + 1}]")
     return shown

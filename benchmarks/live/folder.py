@@ -6,11 +6,10 @@ import re
 import subprocess
 import time
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-NATIVE = "native"
 POLLS_PER_SECOND = 10
 
 
@@ -19,14 +18,26 @@ class RelayError(Exception):
 
 
 @dataclass(frozen=True)
+class Message:
+    """One of the user's messages. The model's answer to it must match each pattern in `facts`."""
+
+    text: str
+    facts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Task:
+    """The head of tasks.toml explains the fields."""
+
     set: str
+    kind: str
     language: str
     repository: str
-    commit: str
-    check: str
-    restore: list[str]
-    prompt: str
+    start: str
+    messages: list[Message]
+    solution: str = ""
+    tests: list[str] = field(default_factory=list)
+    check: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,16 +48,17 @@ class Folder:
         tables = tomllib.loads((self.path / "tasks.toml").read_text(encoding="utf-8"))
         if name not in tables:
             raise RelayError(f"There is no task named {name}.")
-        return Task(**tables[name])
+        messages = [Message(**message) for message in tables[name].pop("messages")]
+        return Task(**tables[name], messages=messages)
 
     def run(self, name: str) -> "Run":
         if not re.fullmatch(r"\w[\w.+-]*", name):
             raise RelayError("A run's name may hold only letters, digits and . _ + -")
         return Run(self, self.path / "runs" / name)
 
-    def finished_runs(self, prefixes: list[str]) -> list["Run"]:
+    def runs(self, prefixes: list[str]) -> list["Run"]:
         """All of them, if there are no prefixes."""
-        runs = [Run(self, verdict.parent) for verdict in sorted(self.path.glob("runs/*/done.json"))]
+        runs = [Run(self, about.parent) for about in sorted(self.path.glob("runs/*/about.json"))]
         return [run for run in runs if not prefixes or run.name.startswith(tuple(prefixes))]
 
     def environment(self) -> dict[str, str]:
@@ -54,8 +66,9 @@ class Folder:
         return {
             **os.environ,
             "PATH": f"{self.path / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "PYTHONPATH": f"src{os.pathsep}.",
-            "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONPATH": f"lib{os.pathsep}.",
+            # In a run's mount namespace, this is the run's own folder.
+            "TMPDIR": "/tmp",
         }
 
     def unpack(self, task: Task, revision: str, target: Path, *paths: str) -> None:
@@ -74,8 +87,11 @@ class Run:
         self.name = path.name
         self.project = path / "project"
         self.codex_home = path / "home"
+        self.temp = path / "tmp"
         self.about = path / "about.json"
         self.verdict = path / "done.json"
+        # The run broke, by no fault of the model, and is not scored.
+        self.failure = path / "failed"
 
     def request(self, turn: int) -> Path:
         return self.path / f"request-{turn}.json"
@@ -85,6 +101,18 @@ class Run:
 
     def turns_taken(self) -> int:
         return len(list(self.path.glob("reply-*.json")))
+
+    def answers(self) -> list[str]:
+        """The model's final message for each of the user's messages so far."""
+        replies = [load(self.reply(turn)) for turn in range(self.turns_taken())]
+        return [reply["content"][0]["text"] for reply in replies if reply["type"] == "message"]
+
+    def servers(self) -> list[str]:
+        """The names of the MCP servers that the arm installed."""
+        config = self.codex_home / "config.toml"
+        if not config.exists():
+            return []
+        return list(tomllib.loads(config.read_text(encoding="utf-8")).get("mcp_servers", {}))
 
     def must_exist(self) -> None:
         if not self.about.exists():

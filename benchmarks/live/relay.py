@@ -16,7 +16,7 @@ USAGE = """usage:
   relay begin RUN TASK ARM    start a task, and print the user's request
   relay exec RUN < script     call the `exec` tool, and print its result
   relay wait RUN CELL         call the `wait` tool, and print its result
-  relay final RUN < message   send the final message"""
+  relay final RUN < message   send the final message, and print the user's next one if there is one"""
 
 WAIT_MILLISECONDS = 120_000
 
@@ -36,7 +36,7 @@ def main(link: Path, arguments: list[str]) -> None:
             print(turns.answer(folder.run(name), {"type": "function_call", "name": "wait", "arguments": waiting}))
         case ["final", name]:
             content = [{"type": "output_text", "text": sys.stdin.read()}]
-            message = {"type": "message", "role": "assistant", "id": "end", "content": content}
+            message = {"type": "message", "role": "assistant", "content": content}
             print(turns.answer(folder.run(name), message))
         case ["score" | "show" as command, *rest]:
             # Imported here so that a model's turn does not wait for scipy to load.

@@ -6,6 +6,7 @@ import math
 import statistics
 import sys
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TextIO
@@ -13,11 +14,12 @@ from typing import TextIO
 from scipy.stats import t as student_t  # type: ignore[import-untyped]
 
 from benchmarks.live.adoption import ROUTES, routes_of_run
-from benchmarks.live.conversation import items_of, result_of, text_of
+from benchmarks.live.conversation import items_of, result_of, shown, text_of
 from benchmarks.live.cost import Cost, cost_of_run, count_tokens
-from benchmarks.live.folder import NATIVE, Folder, RelayError, Run, load
+from benchmarks.live.folder import Folder, RelayError, Run, load
 
 MEASURES = ("requests", "results", "output", "index", "cold_index")
+BASELINES = ("native", "advice")
 CONFIDENCE = 0.95
 
 
@@ -26,6 +28,7 @@ class Row:
     run: str
     task: str
     set: str
+    kind: str
     arm: str
     solved: bool
     cost: Cost
@@ -38,94 +41,120 @@ def main(folder: Folder, arguments: list[str]) -> None:
     scoring = commands.add_parser("score", description="Print a row for each finished run, and compare the arms.")
     scoring.add_argument("prefixes", nargs="*", metavar="PREFIX", help="take only runs whose names start so")
     scoring.add_argument("--csv", type=Path, metavar="FILE", help="also write the rows to this file")
+    scoring.add_argument("--round", default="", metavar="LABEL", help="a label for these runs, written into each row")
+    scoring.add_argument(
+        "--arm", type=_renaming, action="append", default=[], metavar="BUILD=NAME", help="such as a=native"
+    )
     showing = commands.add_parser("show", description="Print a run's turns with their token counts.")
     showing.add_argument("run", metavar="RUN")
     options = parser.parse_args(arguments)
     if options.command == "score":
-        score(folder, options.prefixes, options.csv)
+        score(_rows(folder, options.prefixes, dict(options.arm)), options.round, options.csv)
     else:
         show(folder.run(options.run))
 
 
-def score(folder: Folder, prefixes: list[str], csv_path: Path | None) -> None:
+def _renaming(text: str) -> tuple[str, str]:
+    build, name = text.split("=")
+    return build, name
+
+
+def _rows(folder: Folder, prefixes: list[str], arm_names: dict[str, str]) -> list[Row]:
     rows = []
-    for run in folder.finished_runs(prefixes):
-        if run.turns_taken():
-            rows.append(_row(run))
-        else:
-            print(f"{run.name} is left out: it ended before its first turn.")
+    for run in folder.runs(prefixes):
+        if not run.verdict.exists():
+            print(f"{run.name} is left out: it {'broke' if run.failure.exists() else 'has not finished'}.")
+            continue
+        about = load(run.about)
+        task = folder.task(about["task"])
+        arm = arm_names.get(about["arm"], about["arm"])
+        solved = load(run.verdict)["solved"]
+        rows.append(
+            Row(run.name, about["task"], task.set, task.kind, arm, solved, cost_of_run(run), routes_of_run(run))
+        )
     if not rows:
         raise RelayError("No finished run matches.")
+    return rows
+
+
+def score(rows: list[Row], label: str, csv_path: Path | None) -> None:
     if csv_path:
         with csv_path.open("w", encoding="utf-8", newline="") as file:
-            _write_rows(rows, file, delimiter=",")
-    _write_rows(rows, sys.stdout, delimiter="\t")
-    for task_set in ("tuning", "held-out", "all"):
-        chosen = [row for row in rows if task_set in (row.set, "all")]
-        if chosen:
-            print(f"\n== {task_set} tasks ==")
-        for arm in sorted({row.arm for row in chosen}, key=lambda arm: (arm != NATIVE, arm)):
-            _print_arm(chosen, arm)
+            _write_rows(rows, label, file, delimiter=",")
+    _write_rows(rows, label, sys.stdout, delimiter="\t")
+    sets = sorted({row.set for row in rows})
+    groups = {name: [row for row in rows if row.set == name] for name in sets}
+    if len(sets) > 1:
+        groups["all"] = rows
+    for name, chosen in groups.items():
+        print(f"\n== {name} tasks ==")
+        arms = {row.arm for row in chosen}
+        baselines = [arm for arm in BASELINES if arm in arms]
+        for place, arm in enumerate([*baselines, *sorted(arms.difference(baselines))]):
+            _print_arm(chosen, arm, baselines[:place])
+    for arm in BASELINES:
+        if not any(row.arm == arm for row in rows):
+            print(f"\nNo arm is named {arm}, so nothing is compared with it. Name one with --arm BUILD={arm}.")
 
 
-def _row(run: Run) -> Row:
-    about = load(run.about)
-    return Row(
-        run=run.name,
-        task=about["task"],
-        set=run.folder.task(about["task"]).set,
-        arm=about["arm"],
-        solved=load(run.verdict)["solved"],
-        cost=cost_of_run(run),
-        routes=routes_of_run(run),
-    )
-
-
-def _write_rows(rows: list[Row], file: TextIO, delimiter: str) -> None:
+def _write_rows(rows: list[Row], label: str, file: TextIO, delimiter: str) -> None:
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(["run", "task", "set", "arm", "solved", *MEASURES, *ROUTES])
+    writer.writerow(["round", "run", "task", "set", "kind", "arm", "solved", *asdict(rows[0].cost), *ROUTES])
     for row in rows:
         counts = [*asdict(row.cost).values(), *(row.routes[route] for route in ROUTES)]
-        writer.writerow([row.run, row.task, row.set, row.arm, row.solved, *counts])
+        writer.writerow([label, row.run, row.task, row.set, row.kind, row.arm, row.solved, *counts])
 
 
-def _print_arm(rows: list[Row], arm: str) -> None:
+def _print_arm(rows: list[Row], arm: str, baselines: list[str]) -> None:
     own = [row for row in rows if row.arm == arm]
     print(f"{arm}: solved {sum(row.solved for row in own)} of {len(own)} runs")
-    for measure in MEASURES:
-        line = f"  {measure:<10} mean {statistics.mean(getattr(row.cost, measure) for row in own):>8.1f}"
-        if arm != NATIVE:
-            line += f"   {describe_ratios(paired_ratios(rows, arm, measure))}"
-        print(line)
+    for measure in ("solved", *MEASURES):
+        describe = describe_difference if measure == "solved" else describe_ratio
+        line = f"  {measure:<10} mean {statistics.mean(_value(row, measure) for row in own):>9.2f}"
+        for baseline in baselines:
+            line += f"   to {baseline} {describe(paired_means(rows, arm, baseline, measure)):<34}"
+        print(line.rstrip())
     used = sum((row.routes for row in own), Counter[str]())
     print(f"  reads     {used['reads_mcp']} MCP, {used['reads_shell']} shell")
     print(f"  searches  {used['searches_mcp']} MCP, {used['searches_shell']} shell")
     print(f"  edits     {used['edits_mcp']} MCP, {used['edits_patch']} apply_patch, {used['edits_shell']} shell")
 
 
-def paired_ratios(rows: list[Row], arm: str, measure: str) -> list[float]:
-    """The arm's mean over native's, for each task on which both have a mean above zero."""
-    ratios = []
+def _value(row: Row, measure: str) -> float:
+    return float(row.solved if measure == "solved" else getattr(row.cost, measure))
+
+
+def paired_means(rows: list[Row], arm: str, baseline: str, measure: str) -> list[tuple[float, float]]:
+    """The arm's mean and the baseline's, for each task that both ran."""
+    pairs = []
     for task in sorted({row.task for row in rows}):
-        own = [getattr(row.cost, measure) for row in rows if (row.task, row.arm) == (task, arm)]
-        native = [getattr(row.cost, measure) for row in rows if (row.task, row.arm) == (task, NATIVE)]
-        if sum(own) > 0 and sum(native) > 0:
-            ratios.append(statistics.mean(own) / statistics.mean(native))
-    return ratios
+        own = [_value(row, measure) for row in rows if (row.task, row.arm) == (task, arm)]
+        theirs = [_value(row, measure) for row in rows if (row.task, row.arm) == (task, baseline)]
+        if own and theirs:
+            pairs.append((statistics.mean(own), statistics.mean(theirs)))
+    return pairs
 
 
-def describe_ratios(ratios: list[float]) -> str:
-    """The geometric mean, with Student's interval on the logarithms."""
-    if not ratios:
-        return "no task in common with native"
-    if len(ratios) == 1:
-        return f"{ratios[0]:.2f}x (1 task, so no interval)"
-    logs = [math.log(ratio) for ratio in ratios]
-    middle = statistics.mean(logs)
-    standard_error = statistics.stdev(logs) / math.sqrt(len(logs))
-    margin = student_t.ppf((1 + CONFIDENCE) / 2, df=len(logs) - 1) * standard_error
-    low, high = math.exp(middle - margin), math.exp(middle + margin)
-    return f"{math.exp(middle):.2f}x ({low:.2f} to {high:.2f}, {len(ratios)} tasks)"
+def describe_ratio(pairs: list[tuple[float, float]]) -> str:
+    """The geometric mean of the ratios, over the tasks on which both means are above zero."""
+    logs = [math.log(own / theirs) for own, theirs in pairs if own > 0 and theirs > 0]
+    return _describe_mean(logs, lambda log: f"{math.exp(log):.2f}x")
+
+
+def describe_difference(pairs: list[tuple[float, float]]) -> str:
+    return _describe_mean([own - theirs for own, theirs in pairs], lambda difference: f"{difference:+.2f}")
+
+
+def _describe_mean(values: list[float], written: Callable[[float], str]) -> str:
+    """The mean of one value for each task, with Student's interval."""
+    if not values:
+        return "(no task in common)"
+    middle = statistics.mean(values)
+    if len(values) == 1:
+        return f"{written(middle)} (1 task, so no interval)"
+    standard_error = statistics.stdev(values) / math.sqrt(len(values))
+    margin = student_t.ppf((1 + CONFIDENCE) / 2, df=len(values) - 1) * standard_error
+    return f"{written(middle)} ({written(middle - margin)} to {written(middle + margin)}, {len(values)} tasks)"
 
 
 def show(run: Run) -> None:
@@ -143,7 +172,7 @@ def show(run: Run) -> None:
         if run.request(turn + 1).exists():
             result = result_of(run, turn)
             print(f"----- result: {count_tokens(result)} tokens -----")
-            print("\n".join(text_of(item) for item in result))
+            print(shown(result))
     if not run.verdict.exists():
         print("\n===== not finished =====")
     elif load(run.verdict)["solved"]:

@@ -1,52 +1,65 @@
 """The model's side of a run. Whatever these functions return or raise is shown to the model."""
 
+import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.live.conversation import Item, items_of, result_of, text_of
-from benchmarks.live.folder import NATIVE, RelayError, Run, Task, first_to_appear, load, save
+from benchmarks.live.conversation import Item, items_of, result_of, shown
+from benchmarks.live.folder import RelayError, Run, Task, first_to_appear, load, save
 
 # Agents' shells commonly cut a command's output at 30,000 characters.
 MOST_PRINTED = 29_000
 SECONDS_TO_START = 200
 SECONDS_FOR_RESULT = 500
-WITH_LOOPBACK_ONLY = ["unshare", "-n", "sh", "-c", 'ip link set lo up; exec "$@"', "sh"]
+# Takes a folder and a command. The command has no network but loopback, and has that folder as its /tmp.
+ISOLATED = ["unshare", "-n", "-m", "sh", "-c", 'ip link set lo up && mount --bind "$0" /tmp && exec "$@"']
+BROKEN = "The run could not go on. Report this, and go to the next task."
 ENDED = "The run has ended."
 
 
 def begin(run: Run, task_name: str, arm: str, link: Path) -> str:
     task = run.folder.task(task_name)
     build = run.folder.path / "builds" / arm
-    if arm != NATIVE and not build.is_file():
+    if not build.is_file():
         raise RelayError(f"There is no arm named {arm}.")
     if run.path.exists():
         raise RelayError(f"A run named {run.name} has already begun.")
     run.codex_home.mkdir(parents=True)
+    run.temp.mkdir()
     _create_project(run, task)
-    if arm != NATIVE:
-        _install(run, build)
+    _install(run, build)
     save(run.about, {"task": task_name, "arm": arm})
 
     with (run.path / "log").open("w") as log:
-        command = [*WITH_LOOPBACK_ONLY, sys.executable, str(link), "serve", run.name]
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
-    if first_to_appear(run.request(0), run.verdict, seconds=SECONDS_TO_START) == run.verdict:
-        raise RelayError("Codex did not start.")
+        command = [*ISOLATED, str(run.temp), sys.executable, str(link), "serve", run.name]
+        serving = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+    if first_to_appear(run.failure, run.request(0), seconds=SECONDS_TO_START) == run.failure:
+        raise RelayError(BROKEN)
 
-    *context, prompt = items_of(load(run.request(0)))
-    sections = [f"===== {item.get('role', 'system')} =====\n{text_of(item)}" for item in context]
+    items = items_of(load(run.request(0)))
+    for server in run.servers():
+        if f"mcp__{server}" not in json.dumps(items):
+            run.failure.write_text(f"The first request has no tool of {server}.\n")
+            os.killpg(serving.pid, signal.SIGTERM)
+            raise RelayError(BROKEN)
+    # AGENTS.md comes as a message from the user, and may differ between tasks, so it is printed each time.
+    first_from_user = next(place for place, item in enumerate(items) if item.get("role") == "user")
     context_file = run.path / "context.txt"
-    context_file.write_text("\n\n".join(sections), encoding="utf-8")
-    return f"Your system prompt and tools: {context_file}\nWorking directory: {run.project}\n\nUSER:\n{text_of(prompt)}"
+    context_file.write_text(shown(items[:first_from_user]), encoding="utf-8")
+    return (
+        f"Your system prompt and tools: {context_file}\nThese messages follow it.\n\n{shown(items[first_from_user:])}"
+    )
 
 
 def _create_project(run: Run, task: Task) -> None:
     run.project.mkdir()
-    run.folder.unpack(task, f"{task.commit}^", run.project)
-    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
-    for arguments in (["init", "-q", "."], ["add", "-A"], ["commit", "-qm", "start"]):
-        subprocess.run([*git, *arguments], cwd=run.project, check=True)
+    run.folder.unpack(task, task.start, run.project)
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "core.looseCompression=0"]
+    for arguments in (["init", "-q", "."], ["add", "-Af"], ["commit", "-qm", "start"]):
+        subprocess.run([*git, *arguments], cwd=run.project, check=True, capture_output=True)
 
 
 def _install(run: Run, build: Path) -> None:
@@ -65,6 +78,8 @@ def answer(run: Run, item: Item) -> str:
     run.must_exist()
     turn = run.turns_taken()
     # A reply that Codex never asked for would be counted as a turn.
+    if run.failure.exists():
+        raise RelayError(BROKEN)
     if run.verdict.exists():
         raise RelayError(ENDED)
     if not run.request(turn).exists():
@@ -72,9 +87,12 @@ def answer(run: Run, item: Item) -> str:
     is_tool_call = "name" in item
     save(run.reply(turn), {**item, "call_id": f"call{turn}"} if is_tool_call else item)
 
-    if first_to_appear(run.request(turn + 1), run.verdict, seconds=SECONDS_FOR_RESULT) == run.verdict:
+    outcome = first_to_appear(run.request(turn + 1), run.verdict, run.failure, seconds=SECONDS_FOR_RESULT)
+    if outcome == run.failure:
+        raise RelayError(BROKEN)
+    if outcome == run.verdict:
         return ENDED
-    result = "\n".join(text_of(item) for item in result_of(run, turn))
+    result = shown(result_of(run, turn))
     result_file = run.path / "result.txt"
     result_file.write_text(result, encoding="utf-8")
     return result if len(result) < MOST_PRINTED else f"The result is long. View all of {result_file}"

@@ -18,6 +18,10 @@ def install(
         Literal["on", "off", "auto"] | None,
         Parameter(help="off offers read_file alone. auto, the first choice, does so where apply_patch has hooks."),
     ] = None,
+    reads: Annotated[
+        Literal["on", "auto"] | None,
+        Parameter(help="auto, the first choice, offers no tool where hooks or rules check what the shell reads."),
+    ] = None,
     gate: Annotated[
         Literal["hard", "soft", "off"] | None, Parameter(help="Add the shell gate, or take it out.")
     ] = None,
@@ -30,7 +34,7 @@ def install(
     """Add the server, its diff hook and the advice to Codex. A choice that you leave out stays as it is."""
     from codex_file_tools.install.install import install
 
-    install(ask, edits, gate, dry_run, advice)
+    install(ask=ask, edits=edits, reads=reads, gate=gate, advice=advice, dry_run=dry_run)
 
 
 def uninstall(*, dry_run: DryRun = False) -> None:

@@ -1,5 +1,6 @@
 """Our entries in Codex's config: how to write them, and how to recognise them."""
 
+import itertools
 import os
 import re
 import shlex
@@ -13,15 +14,18 @@ from codex_file_tools.codex.layers import Plugin, table_at
 
 # With "auto", the server offers edits unless the user has hooks on apply_patch.
 Edits = Literal["on", "off", "auto"]
+# With "auto", the server offers its tools unless the user has hooks or rules on what the shell reads.
+Reads = Literal["on", "auto"]
 
 _MODULE = "codex_file_tools"
-_SERVE_FLAGS = ("--ask", "--edits", "--root", "--descriptions")
+_SERVE_FLAGS = ("--ask", "--edits", "--reads", "--root", "--descriptions")
 _EDITS: dict[str, Edits] = {"on": "on", "off": "off"}
 
 
 class ServeFlags(NamedTuple):
     ask: bool
     edits: Edits
+    reads: Reads
     others: list[str]
 
 
@@ -30,8 +34,8 @@ def codex_home() -> Path:
 
 
 def read_config(home: Path) -> dict[str, Any]:
-    # Imported late, since it brings pydantic, which the gate has no time for.
-    from codex_file_tools.tomlfile import read_toml
+    # Imported late, since the gate has no time for it.
+    from codex_file_tools.settings.tables import read_toml
 
     path = home / "config.toml"
     return read_toml(path) if path.exists() else {}
@@ -66,21 +70,23 @@ def _hook_line(words: list[str]) -> str:
     return "\\".join(names) + " " + shell_line(words[1:])
 
 
-def server_entry(ask: bool = False, edits: Edits = "auto") -> dict[str, Any]:
+def server_entry(ask: bool = False, edits: Edits = "auto", reads: Reads = "auto") -> dict[str, Any]:
+    """Not `required`, since Codex would then not start while this installation is broken."""
     command, *arguments = own_command()
     arguments.append("serve")
     if ask:
         arguments.append("--ask")
     if edits != "auto":
         arguments += ["--edits", edits]
+    if reads != "auto":
+        arguments += ["--reads", reads]
     entry: dict[str, Any] = {
         "command": command,
         "args": arguments,
         "omit_tools_from": ["deferred"],
-        "required": True,
-        # Codex's own prompt would show raw JSON. Where approval is due, the server asks, with a diff.
+        # Codex's own prompt would show raw JSON. Where Codex would ask, the server steps aside.
         "default_tools_approval_mode": "approve",
-        # On a busy machine a start has taken over 30 seconds, and Codex then does not start either.
+        # On a busy machine, the tools should come late rather than never.
         "startup_timeout_sec": 60,
         # Codex hands a server few variables. These say where Codex's files and our settings are.
         "env_vars": ["CODEX_HOME", "XDG_CONFIG_HOME"],
@@ -113,6 +119,7 @@ def serve_flags(entry: dict[str, Any]) -> ServeFlags:
     # Version 0.1 had Codex ask, where the server now does.
     ask = entry.get("default_tools_approval_mode") in ("auto", "prompt", "writes")
     edits: Edits = "auto"
+    reads: Reads = "auto"
     others = []
     words = iter(arguments)
     for word in words:
@@ -121,9 +128,11 @@ def serve_flags(entry: dict[str, Any]) -> ServeFlags:
             ask = True
         elif flag == "--edits":
             edits = _EDITS.get(value or next(words, ""), "auto")
+        elif flag == "--reads":
+            reads = "on" if (value or next(words, "")) == "on" else "auto"
         else:
             others.append(word)
-    return ServeFlags(ask, edits, others)
+    return ServeFlags(ask, edits, reads, others)
 
 
 def is_our_server(entry: Any) -> bool:
@@ -132,7 +141,9 @@ def is_our_server(entry: Any) -> bool:
         return False
     # This kind of path splits at both kinds of slash.
     program = PureWindowsPath(str(entry.get("command"))).name.removesuffix(".exe")
-    return any(word in (COMMAND, _MODULE) for word in (program, *arguments_of(entry)))
+    words = [program, *arguments_of(entry)]
+    wraps_another_server = ("descriptions", "wrap") in itertools.pairwise(words)
+    return (COMMAND in words or _MODULE in words) and not wraps_another_server
 
 
 def gate_mode(command: Any) -> str | None:

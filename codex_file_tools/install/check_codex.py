@@ -15,12 +15,15 @@ from codex_file_tools.harness.app_server import accept
 from codex_file_tools.harness.binary import Codex, merged
 from codex_file_tools.harness.scripted import NAMESPACE, Call, Turn, offered_tools, outputs, scripted_model
 from codex_file_tools.install import advice_block, advice_hook, messages, sample
+from codex_file_tools.install.check_config import options_of
 from codex_file_tools.install.findings import RUN_INSTALL, Findings
 from codex_file_tools.install.hook_entries import UserConfig
+from codex_file_tools.server.aside import offer
 from codex_file_tools.wording import clip
 
 _ESCAPE = Call("write_file", {"path": "../outside.txt", "content": "must not land\n"})
 _SHELL_READ = Call("shell", f"cat {sample.FILE}")
+_NEWER_SERVER = f"{RUN_INSTALL}, so that Codex starts this version of the server"
 _TRUSTED = ("trusted", "managed")
 
 
@@ -30,10 +33,11 @@ class CodexCheck:
         self._codex = codex
         self._scratch = scratch
         self._server = server
-        flags = config.serve_flags(server.entry)
-        self._asks = flags.ask
+        options = options_of(server)
+        self._asks = options.ask
         self._is_switched_off = bool(installed.switched_off(server))
-        self._offers_edits = installed.offers_edits(flags.edits, codex.home, scratch) and not self._is_switched_off
+        self._offer = offer(options, codex.home, scratch)
+        self._offers_edits = self._offer.has_edits and not self._is_switched_off
 
     def run(self) -> None:
         if self._check_exec() and self._offers_edits:
@@ -45,9 +49,9 @@ class CodexCheck:
     def _check_exec(self) -> bool:
         check = self._findings.check
         workspace = sample.workspace(self._scratch / "exec")
-        gate = UserConfig(self._codex.home).gate_mode()
+        gate = UserConfig(self._codex.home).gate_mode() if self._offer.tools else None
         tries_edits = self._offers_edits and not self._asks
-        calls = [sample.READ]
+        calls = [sample.READ] if self._offer.tools else []
         if tries_edits:
             calls += [sample.EDIT, _ESCAPE]
         if gate:
@@ -61,24 +65,24 @@ class CodexCheck:
         said = clip(" ".join(last_lines), 500)
         if not check(len(model.requests) > len(turns), "Codex starts and runs", f"{RUN_INSTALL}. Codex said: {said}"):
             return False
+        self._check_advice(model.requests[0])
         offered = json.dumps(offered_tools(model.requests[0]))
-        check(
+        if not self._offer.tools:
+            check(NAMESPACE not in offered, "reads and edits are left to the native tools", _NEWER_SERVER)
+            return False
+        if not check(
             NAMESPACE in offered and "read_file" in offered and "offset" in offered,
             "the model sees the descriptions in its first request",
-            f'{RUN_INSTALL}, which sets omit_tools_from = ["deferred"] and required = true; '
-            "they need Codex 0.162.1 or later",
-        )
-        self._check_advice(model.requests[0])
+            f"{RUN_INSTALL}, which writes a command that starts, and sets omit_tools_from. "
+            "That setting needs Codex 0.162.1 or later",
+        ):
+            return False
         read, *later = outputs(model.requests[-1])
         check(sample.OLD_LINE in read, "a read arrives", f"mend what the reply names: {clip(read, 300)!r}")
         if tries_edits:
             self._check_edits(workspace, edited=later[0], escaped=later[1])
         elif not self._offers_edits and not self._is_switched_off:
-            check(
-                "old_string" not in offered,
-                "edits are left to apply_patch",
-                f"{RUN_INSTALL}, so that Codex starts this version of the server",
-            )
+            check("old_string" not in offered, "edits are left to apply_patch", _NEWER_SERVER)
         if gate:
             check(
                 (REJECTED if gate == "hard" else NOTICED) in json.dumps(model.requests[-1]),
@@ -93,8 +97,11 @@ class CodexCheck:
         text = "".join(part.get("text", "") for parts in said for part in parts)
         times = text.replace("\r\n", "\n").count(ADVICE)
         file = advice_block.file_in_force(self._codex.home)
-        if advice_hook.is_declined(self._server.entry) and not times:
+        if not times and advice_hook.is_declined(self._server.entry):
             self._findings.note(messages.ADVICE_OFF)
+            return
+        if not times and self._server.plugin and advice_hook.is_disabled(self._codex.home, self._server.plugin):
+            self._findings.note(f"The advice is off, as you have disabled {messages.ADVICE_HOOK}.")
             return
         if times:
             fix = f"it arrives {times} times. Delete every copy but the marked block in {file}"
@@ -151,6 +158,8 @@ class CodexCheck:
                 f"You see no diffs of edits, as Codex has no diff hook. Run `{COMMAND} install`, and see that "
                 "features.hooks is not false."
             )
+        elif not any(hook["enabled"] for hook in ours):
+            self._findings.note(f"You see no diffs of edits, as you have disabled {messages.DIFF_HOOK}.")
         elif not in_force:
             self._findings.note(f"You see no diffs of edits yet. {messages.TRUST} {messages.DIFF_HOOK}.")
         elif len(in_force) > 1:
@@ -165,6 +174,8 @@ class CodexCheck:
         settings: dict[str, Any] = {
             "mcp_servers": {name: {"enabled": False} for name in other_servers},
             "notify": [],
+            # A busy moment must not look like a fault. The check over MCP has timed the start.
+            "mcp_optional_startup_grace_ms": 60_000,
             "approval_policy": "on-request",
             "sandbox_mode": "workspace-write",
             # The scratch folder's parent is a temporary folder, which would otherwise be writable.

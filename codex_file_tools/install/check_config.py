@@ -6,11 +6,16 @@ from pathlib import Path
 
 from codex_file_tools import COMMAND, SERVER_NAME
 from codex_file_tools.codex import config, installed
-from codex_file_tools.codex.hooks import patch_hooks
 from codex_file_tools.codex.installed import Server
 from codex_file_tools.codex.layers import Layer
 from codex_file_tools.install import messages
 from codex_file_tools.install.findings import RUN_INSTALL, Findings
+from codex_file_tools.server.options import Options
+
+
+def options_of(server: Server) -> Options:
+    flags = config.serve_flags(server.entry)
+    return Options(flags.edits, flags.ask, flags.reads)
 
 
 def check_config(findings: Findings, home: Path, project: Path) -> Server | None:
@@ -29,22 +34,29 @@ def check_config(findings: Findings, home: Path, project: Path) -> Server | None
     _check_offered(findings, installed.find_server(home, project_files))
     _note_other_sessions(findings, home, project_files, other_sessions)
     _check_environment(findings, server, home)
-    edits = config.serve_flags((installed.find_server(home, project_files) or server).entry).edits
-    findings.note(messages.edits_choice(edits, patch_hooks(home, project)))
+    findings.note(messages.offered(options_of(installed.find_server(home, project_files) or server), home, project))
     return server if can_start and "read_file" not in installed.switched_off(server) else None
 
 
 def _check_source(findings: Findings, server: Server, home: Path) -> bool:
-    if server.plugin is None:
-        findings.ok(f"the entry is in {server.set_in.get('command')}")
-        if plugin := installed.enabled_plugin(home, installed.user_layers(home)):
-            findings.note(f"That entry takes the place of the server in the plugin {plugin.key}, so only one runs.")
-        return True
+    command = str(server.entry.get("command"))
+    is_there = shutil.which(command) is not None
+    if server.entry.get("required"):
+        findings.note(
+            f"The entry is `required`, so Codex does not start while {COMMAND} is broken. To end that, {RUN_INSTALL}."
+        )
+    if server.plugin:
+        return findings.check(
+            is_there,
+            f"the plugin {server.plugin.key} is on, and finds {COMMAND} on PATH",
+            f"put it on PATH (`pipx ensurepath`), or {RUN_INSTALL}, which writes its full path",
+        )
+    if plugin := installed.enabled_plugin(home, installed.user_layers(home)):
+        findings.note(f"Your entry takes the place of the server in the plugin {plugin.key}, so only one runs.")
     return findings.check(
-        shutil.which(server.entry["command"]) is not None,
-        f"the plugin {server.plugin.key} is on, and finds {COMMAND} on PATH",
-        f"Codex does not start until you put it on PATH (`pipx ensurepath`), or {RUN_INSTALL}, which writes its "
-        f"full path, or run `codex plugin remove {server.plugin.key}`",
+        is_there,
+        f"the entry is in {server.set_in.get('command')}, and its command exists",
+        f"{RUN_INSTALL}, which writes the present path in place of {command}",
     )
 
 

@@ -1,7 +1,9 @@
 """`doctor`: proof that the tools work, first over MCP alone and then inside Codex."""
 
 import json
+import os
 import tempfile
+import time
 from pathlib import Path
 
 from codex_file_tools import COMMAND
@@ -17,6 +19,7 @@ from codex_file_tools.install.findings import Findings
 from codex_file_tools.settings import load_settings, settings_path
 
 _WRITE = Call("write_file", {"path": "notes/new.txt", "content": "made by doctor\n"})
+_SECONDS_THAT_CODEX_WAITS = 1
 
 
 def doctor(codex: str | None) -> int:
@@ -39,9 +42,14 @@ def doctor(codex: str | None) -> int:
 
 
 def _check_server(findings: Findings, workspace: Path) -> None:
-    with McpClient([*config.own_command(), "serve", "--edits", "on"], workspace) as client:
+    # Codex's hooks and policy are no matter here, so the server is given an empty home.
+    environment = {**os.environ, "CODEX_HOME": str(workspace.parent)}
+    began = time.monotonic()
+    with McpClient([*config.own_command(), "serve"], workspace, environment) as client:
         try:
             client.initialize()
+            client.request("tools/list", {})
+            seconds = time.monotonic() - began
             for call in (sample.READ, sample.EDIT, _WRITE):
                 reply = client.call(call.tool, call.input, workspace_meta(workspace))
                 print(f"  > {call.tool} {json.dumps(call.input)}")
@@ -49,6 +57,13 @@ def _check_server(findings: Findings, workspace: Path) -> None:
         except Refusal as refusal:
             findings.fail("the server answers", f"mend what it names: {refusal}")
             return
+    if seconds < _SECONDS_THAT_CODEX_WAITS:
+        findings.ok(f"the tools are listed after {seconds:.2f} s, and Codex waits for about 1 s")
+    else:
+        findings.note(
+            f"The tools are listed only after {seconds:.1f} s, and Codex waits for about 1 s. While this machine is "
+            "so slow, they are missing from a thread's first request."
+        )
     reinstall = f"reinstall {COMMAND}, and report this if it persists"
     findings.check(sample.is_edited(workspace), "the edit landed and kept the CRLFs", reinstall)
     findings.check((workspace / _WRITE.input["path"]).is_file(), "the new file was written", reinstall)

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from codex_file_tools.codex import config
 from codex_file_tools.codex.hooks import state_key, state_prefixes
-from codex_file_tools.codex.layers import table_at
+from codex_file_tools.codex.layers import Plugin, table_at
 from codex_file_tools.install.configfile import ConfigFile
 from codex_file_tools.install.tomledit import KeyPath
+
+PLUGIN_HOOKS = "hooks/hooks.json"
 
 
 class HookKind(NamedTuple):
@@ -35,6 +37,10 @@ class _Place(NamedTuple):
     def path(self) -> KeyPath:
         return ("hooks", self.event, self.group, "hooks", self.position)
 
+    @property
+    def state_keys(self) -> list[str]:
+        return [state_key(prefix, self.event, self.group, self.position) for prefix in state_prefixes(self.file.path)]
+
 
 class UserConfig:
     """The two files in Codex's home that can hold hooks."""
@@ -50,8 +56,15 @@ class UserConfig:
     def gate_mode(self) -> str | None:
         return next((config.gate_mode(place.hook["command"]) for place in self._places(GATE)), None)
 
-    def has_hook(self, kind: HookKind) -> bool:
-        return bool(self._places(kind))
+    def awaits_trust(self, kind: HookKind, plugin: Plugin | None = None) -> bool:
+        """Whether the user has yet to decide on our hook, or on the plugin's. Only Codex can check a record's hash."""
+        if table_at(self.toml.data, "features").get("hooks") is False:
+            return False
+        keys = [key for place in self._places(kind) for key in place.state_keys]
+        if plugin:
+            keys = [state_key(f"{plugin.key}:{PLUGIN_HOOKS}", kind.event, 0, 0)]
+        records = [table_at(self.toml.data, "hooks", "state", key) for key in keys]
+        return not any("trusted_hash" in record or record.get("enabled") is False for record in records)
 
     def set_hook(self, kind: HookKind, group: dict[str, Any]) -> None:
         """Afterwards there is exactly one hook of this kind."""
@@ -59,8 +72,10 @@ class UserConfig:
             self._remove(places[-1])
         if places:
             # The rest, such as a timeout or a narrower matcher, is the user's to change.
-            if "command" in (wanted := group["hooks"][0]):
-                places[0].file.set((*places[0].path, "command"), wanted["command"])
+            command = group["hooks"][0].get("command")
+            if command != places[0].hook.get("command"):
+                places[0].file.set((*places[0].path, "command"), command)
+                self._forget_trust(places[0])
             return
         # Codex warns when both files hold hooks, so ours join the user's own.
         file = self.json if any(table_at(self.json.data, "hooks").values()) else self.toml
@@ -80,26 +95,32 @@ class UserConfig:
         is_alone_in_group = len(_groups(file, event)[ours.group]["hooks"]) == 1
         file.remove(("hooks", event, ours.group) if is_alone_in_group else ours.path)
 
-        had_records = bool(table_at(self.toml.data, "hooks", "state"))
-        self._move_record(ours, None)
+        for key in ours.state_keys:
+            self._remove_record(key)
         for before, after in zip(others_before, _all_places(file, event), strict=True):
             if before.path != after.path:
                 self._move_record(before, after)
-        # Codex writes an empty [hooks.state] above the first record.
-        if had_records and table_at(self.toml.data, "hooks").get("state") == {}:
-            self.toml.remove(("hooks", "state"))
 
-    def _move_record(self, old: _Place, new: _Place | None) -> None:
-        for prefix in state_prefixes(old.file.path):
-            old_key = state_key(prefix, old.event, old.group, old.position)
+    def _forget_trust(self, place: _Place) -> None:
+        """Codex trusts no hook that has changed. With the old record there, `awaits_trust` could not tell."""
+        for key in place.state_keys:
+            if list(table_at(self.toml.data, "hooks", "state", key)) == ["trusted_hash"]:
+                self._remove_record(key)
+
+    def _remove_record(self, key: str) -> None:
+        if table_at(self.toml.data, "hooks", "state", key):
+            self.toml.remove(("hooks", "state", key))
+            # Codex writes an empty [hooks.state] above the first record.
+            if table_at(self.toml.data, "hooks").get("state") == {}:
+                self.toml.remove(("hooks", "state"))
+
+    def _move_record(self, old: _Place, new: _Place) -> None:
+        for old_key, new_key in zip(old.state_keys, new.state_keys, strict=True):
             if record := table_at(self.toml.data, "hooks", "state", old_key):
-                self.toml.remove(("hooks", "state", old_key))
-                if new:
-                    new_key = state_key(prefix, new.event, new.group, new.position)
-                    # The record of a hook that is long gone may be in the way.
-                    if table_at(self.toml.data, "hooks", "state", new_key):
-                        self.toml.remove(("hooks", "state", new_key))
-                    self.toml.set(("hooks", "state", new_key), record)
+                # The record of a hook that is long gone may be in the way.
+                self._remove_record(new_key)
+                self.toml.set(("hooks", "state", new_key), record)
+                self._remove_record(old_key)
 
 
 def _groups(file: ConfigFile, event: str) -> list[dict[str, Any]]:

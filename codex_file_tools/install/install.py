@@ -5,28 +5,37 @@ from typing import Any
 
 from codex_file_tools import COMMAND, SERVER_NAME
 from codex_file_tools.codex import config, installed, layers
-from codex_file_tools.codex.config import Edits, ServeFlags
-from codex_file_tools.codex.hooks import patch_hooks
+from codex_file_tools.codex.config import Edits, Reads
+from codex_file_tools.codex.layers import Plugin
 from codex_file_tools.errors import Refusal
 from codex_file_tools.install import advice_hook, messages
 from codex_file_tools.install.configfile import ConfigFile
 from codex_file_tools.install.hook_entries import DIFF, GATE, UserConfig
 from codex_file_tools.install.instructions import Instructions
+from codex_file_tools.server.aside import offer
 from codex_file_tools.server.hook_entry import diff_hook
-from codex_file_tools.settings import settings_path
+from codex_file_tools.server.options import Options
 
 _ENTRY = ("mcp_servers", SERVER_NAME)
 
 
-def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bool, advice: str | None = None) -> None:
+def install(
+    *,
+    ask: bool | None = None,
+    edits: Edits | None = None,
+    reads: Reads | None = None,
+    gate: str | None = None,
+    advice: str | None = None,
+    dry_run: bool = False,
+) -> None:
     """A choice that is None stays as it was installed."""
     _refuse_a_passing_command()
     home = config.codex_home()
     files = UserConfig(home)
     present = _present_entry(files.toml)
     before = config.serve_flags(present)
-    flags = ServeFlags(before.ask if ask is None else ask, edits or before.edits, before.others)
-    _set_server(files.toml, present, flags)
+    options = Options(edits or before.edits, before.ask if ask is None else ask, reads or before.reads)
+    _set_server(files.toml, present, options, before.others)
 
     instructions = Instructions(home)
     advises = advice == "on" if advice else not advice_hook.is_declined(present)
@@ -38,7 +47,7 @@ def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bo
     if plugin:
         # The plugin has the same hook, and two would show each diff twice.
         files.remove_hook(DIFF)
-    elif flags.edits != "off":
+    elif options.edits != "off":
         files.set_hook(DIFF, diff_hook())
 
     gate = gate or files.gate_mode() or "off"
@@ -49,12 +58,13 @@ def install(ask: bool | None, edits: Edits | None, gate: str | None, dry_run: bo
 
     if not any([files.save(dry_run), instructions.save(dry_run)]):
         print(f"{files.toml.path} is up to date.")
-    _explain_entry(flags)
-    print(f"\n{messages.ADVICE_ON if advises else messages.ADVICE_OFF}")
+    if not present:
+        print(f"\n{messages.ENTRY}")
     if plugin:
         print(f"\nThis entry takes the place of the server in the plugin {plugin.key}, which still shows the diffs.")
-    print(f"\n{messages.edits_choice(flags.edits, patch_hooks(home, Path.cwd()))}")
-    _explain_trust(shows_diffs=flags.edits != "off", gate=gate)
+    print(f"\n{messages.ADVICE_ON if advises else messages.ADVICE_OFF}")
+    print(f"\n{messages.offered(options, home, Path.cwd())}")
+    _explain_trust(files, options, home, plugin)
     if not dry_run:
         print(f"\nNext: `{COMMAND} doctor` proves that it works.")
 
@@ -89,7 +99,7 @@ def _refuse_a_passing_command() -> None:
     for folder in environment.parents:
         if (folder / "CACHEDIR.TAG").exists():
             raise Refusal(
-                f"This copy runs from the cache {folder}, as under uvx or `pipx run`. Codex would not start once "
+                f"This copy runs from the cache {folder}, as under uvx or `pipx run`. The tools would be gone once "
                 "that cache is cleaned, so nothing was changed. Install the command with `pipx install` or "
                 f"`uv tool install`, and then run `{COMMAND} install`."
             )
@@ -105,18 +115,21 @@ def _present_entry(file: ConfigFile) -> dict[str, Any]:
     return config.installed_entry(file.data) or {}
 
 
-def _set_server(file: ConfigFile, present: dict[str, Any], flags: ServeFlags) -> None:
-    entry = config.server_entry(flags.ask, flags.edits)
+def _set_server(file: ConfigFile, present: dict[str, Any], options: Options, other_flags: list[str]) -> None:
+    entry = config.server_entry(options.ask, options.edits, options.reads)
     if not present:
         file.set(_ENTRY, entry)
         return
     # What the user has added to our entry stays.
-    entry["args"] += flags.others
+    entry["args"] += other_flags
     for key in ("omit_tools_from", "env_vars"):
         if isinstance(theirs := present.get(key), list):
             entry[key] = theirs + [item for item in entry[key] if item not in theirs]
     if "startup_timeout_sec" in present:
         del entry["startup_timeout_sec"]
+    # Versions 0.1 and 0.2 set this.
+    if present.get("required"):
+        file.remove((*_ENTRY, "required"))
     if present.get("enabled") is False:
         entry["enabled"] = True
     for name, value in entry.pop("env", {}).items():
@@ -133,27 +146,14 @@ def _record_advice_choice(file: ConfigFile, advises: bool) -> None:
         file.remove((*_ENTRY, "env", advice_hook.CHOICE) if len(env) > 1 else (*_ENTRY, "env"))
 
 
-def _explain_entry(flags: ServeFlags) -> None:
-    if flags.ask:
-        approval = "the server asks before each edit, with its diff, until you run `install --no-ask`."
-    else:
-        approval = "the server enforces Codex's sandbox itself, and asks wherever Codex would ask about a patch."
-    print(f"""
-What the entry sets, and why:
-  omit_tools_from: the model sees the tools' descriptions without having to search for them.
-  required: Codex waits for the server, and will not start without it until you run `{COMMAND} uninstall`.
-  default_tools_approval_mode: {approval}
-  env_vars: the server finds Codex's files, and the same settings as this command ({settings_path()}).""")
-    if flags.ask:
-        print("\nUnder `codex exec` nobody can answer, so with --ask the tools make no edits there.")
-
-
-def _explain_trust(shows_diffs: bool, gate: str) -> None:
+def _explain_trust(files: UserConfig, options: Options, home: Path, plugin: Plugin | None) -> None:
+    """Names only the hooks that would run, here or outside any project."""
+    tools = {tool for folder in (Path.cwd(), home) for tool in offer(options, home, folder).tools}
     hooks = []
-    if shows_diffs:
+    if "edit_file" in tools and files.awaits_trust(DIFF, plugin):
         hooks.append(f"  {messages.DIFF_HOOK}, which shows you each edit as a diff")
-    if gate != "off":
-        hooks.append(f"  {messages.GATE_HOOK}, in {gate} mode")
+    if tools and files.gate_mode() and files.awaits_trust(GATE):
+        hooks.append(f"  {messages.GATE_HOOK}, in {files.gate_mode()} mode")
     if hooks:
         print(f"\nCodex skips a new or changed hook until you trust it, which only you can do. {messages.TRUST}:")
         print(*hooks, sep="\n")

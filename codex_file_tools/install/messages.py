@@ -1,8 +1,10 @@
 """What both `install` and `doctor` tell the user."""
 
+from pathlib import Path
+
 from codex_file_tools import COMMAND, SERVER_NAME
-from codex_file_tools.codex.config import Edits
-from codex_file_tools.codex.hooks import PatchHook
+from codex_file_tools.server.aside import offer
+from codex_file_tools.server.options import Options
 from codex_file_tools.wording import clip
 
 TRUST = "Start `codex`, type /hooks, and trust"
@@ -14,24 +16,27 @@ ADVICE_ON = (
     f"`{COMMAND} install --advice off` takes it out."
 )
 ADVICE_OFF = f"The advice is off, and much of the saving with it. `{COMMAND} install --advice on` brings it back."
+ENTRY = """\
+What the entry sets, and why:
+  omit_tools_from: the model sees the tools' descriptions without having to search for them.
+  default_tools_approval_mode: the server enforces Codex's sandbox itself, and steps aside where Codex would ask.
+  env_vars: the server finds Codex's files, and the same settings as this command."""
 _LONGEST_LINE = 300
 
 
-def edits_choice(edits: Edits, hooks: list[PatchHook]) -> str:
-    """Who makes the edits, why, and how to choose otherwise."""
-    listed = "".join(f"\n  {clip(' '.join(str(hook).split()), _LONGEST_LINE)}" for hook in hooks)
-    if edits == "off":
-        return f"Edits are off, so only read_file is offered. `{COMMAND} install --edits auto` brings them back."
-    if edits == "on" and hooks:
-        return (
-            f"Edits are on, but your hooks on apply_patch do not run for them:{listed}\n"
-            f"`{COMMAND} install --edits auto` leaves edits to apply_patch wherever you have such hooks."
+def offered(options: Options, home: Path, project: Path) -> str:
+    """Which tools the model gets in `project`, why, and how to choose otherwise."""
+    chosen = offer(options, home, project)
+    lines = chosen.explanation().split("\n")
+    for flag, cautious in (("reads", options._replace(reads="auto")), ("edits", options._replace(edits="auto"))):
+        passed = offer(cautious, home, project)
+        if len(passed.tools) < len(chosen.tools):
+            lines.append(f"You chose `--{flag} on`. {passed.reason}")
+            lines += [f"  {cause}" for cause in passed.causes]
+            lines.append(f"To leave that work to the native tools, run `{COMMAND} install --{flag} auto`.")
+    if options.ask and chosen.has_edits:
+        lines.append(
+            f"Each edit asks first, until you run `{COMMAND} install --no-ask`. "
+            "Under `codex exec` nobody can answer, so the tools make no edits there."
         )
-    if edits == "on":
-        return "Edits are on, and stay on if you add a hook on apply_patch. Such a hook will not run for them."
-    if hooks:
-        return (
-            f"Only read_file is offered here, because your hooks on apply_patch would not run for our edits:{listed}\n"
-            f"Codex goes on editing with apply_patch. `{COMMAND} install --edits on` offers our edits anyway."
-        )
-    return "All three tools are offered here. Wherever you have hooks on apply_patch, edits are left to it."
+    return "\n".join(clip(line, _LONGEST_LINE) for line in lines)

@@ -10,7 +10,11 @@ from codex_file_tools.install.findings import Findings
 from codex_user import trust_hooks
 from support import cli, needs_posix_shell, put
 
-OWN_HOOK = json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "protect.sh"}]}]}})
+PROTECT = {"type": "command", "command": "protect.sh"}
+OWN_HOOK = json.dumps({"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [PROTECT]}]}})
+    {"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "protect.sh"}]}]}}
+)
+WRAP = ["descriptions", "wrap", "git.toml", "--", "mcp-server-git"]
 
 
 def doctor(codex):
@@ -51,12 +55,20 @@ def test_doctor_says_why_edits_are_left_to_apply_patch(one_codex):
     assert "hooks.json: protect.sh" in done.stdout and "install --edits on" in done.stdout
 
 
+def test_doctor_says_why_no_tool_is_offered(one_codex):
+    run(["install"])
+    put(one_codex.home, {"hooks.json": OWN_HOOK.replace("Edit", "Bash")})
+    done = doctor(one_codex)
+    assert done.returncode == 0 and "ok    reads and edits are left to the native tools" in done.stdout
+    assert "hooks.json: protect.sh" in done.stdout and "install --reads on" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("line", "replacement", "failure"),
     [
         ('omit_tools_from = ["deferred"]', "", "the model sees the descriptions"),
         ('default_tools_approval_mode = "approve"', "", "an edit lands"),
-        ('command = "', 'command = "/missing', "Codex starts"),
+        ('command = "', 'command = "/missing', "the entry is in"),
         ("mcp_servers.file_tools", "mcp_servers.other", "the entry is in"),
     ],
 )
@@ -74,11 +86,22 @@ def test_doctor_names_each_failure_and_its_fix(one_codex, line, replacement, fai
     [
         ("codex/config.toml", '[mcp_servers.old]\ncommand = "codex-file-tools"', 1, "remove [mcp_servers.old] from"),
         ("codex/config.toml", '[mcp_servers.old]\ncommand = "codex-file-tools"\nenabled = false', 0, "no second copy"),
+        (
+            "codex/config.toml",
+            f'[mcp_servers.git]\ncommand = "codex-file-tools"\nargs = {WRAP}',
+            0,
+            "no second copy",
+        ),
         ("app/.codex/config.toml", 'mcp_servers.ft = {command = "uvx", args = ["codex-file-tools"]}', 1, "ft] from"),
         ("app/.codex/config.toml", "mcp_servers.file_tools.enabled = false", 1, "config.toml sets enabled = false"),
         ("app/.codex/config.toml", 'mcp_servers.file_tools.disabled_tools = ["write_file"]', 0, "write_file is not"),
-        ("app/.codex/config.toml", 'mcp_servers.file_tools.args = ["serve", "--edits", "off"]', 0, "Edits are off"),
-        ("app/.codex/hooks.json", OWN_HOOK, 0, "Only read_file is offered here"),
+        (
+            "app/.codex/config.toml",
+            'mcp_servers.file_tools.args = ["serve", "--edits", "off"]',
+            0,
+            "switched off",
+        ),
+        ("app/.codex/hooks.json", OWN_HOOK, 0, "Only read_file is offered"),
         ("codex/native.config.toml", "mcp_servers.file_tools.enabled = false", 0, "native.config.toml switches"),
     ],
 )

@@ -7,7 +7,9 @@ import pytest
 
 from codex_file_tools.cli import run
 from codex_file_tools.codex.config import server_entry
+from codex_file_tools.harness.scripted import OFFLINE
 from codex_file_tools.server.hook_entry import diff_hook
+from codex_user import trust_hooks
 from support import REPOSITORY, cli, not_on_windows, put
 
 CONFIGS = {
@@ -39,7 +41,7 @@ def test_install_is_repeatable_and_uninstall_restores_every_byte(config, name):
     once = config.read_bytes()
     entry = loaded(config)["mcp_servers"]["file_tools"]
     assert os.path.isabs(entry["command"]) and os.access(entry["command"], os.X_OK)
-    assert (entry["omit_tools_from"], entry["required"]) == (["deferred"], True)
+    assert entry["omit_tools_from"] == ["deferred"] and "required" not in entry
     assert name == "inline table" or once.startswith(CONFIGS[name])
     assert (b"\r\n" in once) == (once.count(b"\r\n") == once.count(b"\n"))
     assert run(["install"]) == 0 and config.read_bytes() == once
@@ -68,7 +70,9 @@ def test_a_choice_stays_until_another_is_made(config):
         (["--no-ask"], ["--edits", "on"]),
         (["--edits", "off"], ["--edits", "off"]),
         ([], ["--edits", "off"]),
-        (["--edits", "auto"], []),
+        (["--reads", "on"], ["--edits", "off", "--reads", "on"]),
+        (["--edits", "auto"], ["--reads", "on"]),
+        (["--reads", "auto"], []),
     ]:
         assert run(["install", *flags]) == 0
         entry = loaded(config)["mcp_servers"]["file_tools"]
@@ -103,7 +107,31 @@ def test_install_names_the_hooks_that_keep_edits_with_apply_patch(config, home, 
     assert f"PostToolUse hook in {home / 'project/.codex/hooks.json'}: ruff format" in said
     assert "Only read_file is offered" in said and "--edits on" in said
     run(["install", "--edits", "on"])
-    assert "do not run for them" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "All three" in said and "You chose `--edits on`" in said and "ruff format" in said
+
+
+def test_install_names_the_rule_that_keeps_the_tools_away_and_asks_for_no_trust(home, capsys):
+    put(home, {"codex/rules/mine.rules": 'prefix_rule(pattern=["cat", ".env"], decision="forbidden")'})
+    run(["install", "--gate", "hard"])
+    said = capsys.readouterr().out
+    assert "No tool is offered" in said and "mine.rules" in said and "--reads on" in said and "/hooks" not in said
+    run(["install", "--reads", "on"])
+    said = capsys.readouterr().out
+    assert "All three" in said and "mine.rules" in said and "--reads auto" in said and "/hooks" in said
+
+
+def test_install_asks_to_trust_only_what_codex_does_not_trust(one_codex, home, capsys):
+    def asked(*flags):
+        run(["install", *flags])
+        said = capsys.readouterr().out
+        return [event for event in ("PreToolUse", "PostToolUse") if f"the {event} hook" in said]
+
+    assert asked("--gate", "hard") == asked() == ["PreToolUse", "PostToolUse"]
+    trust_hooks(one_codex, home)
+    assert asked() == []
+    assert asked("--gate", "soft") == asked() == ["PreToolUse"]
+    assert sorted(hook["trustStatus"] for hook in one_codex.hooks(home, OFFLINE)) == ["trusted", "untrusted"]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +197,7 @@ def test_an_entry_that_only_names_a_folder_like_ours_is_not_ours(config):
 
 def test_a_dry_run_shows_the_entry_and_writes_nothing(home):
     done = cli("install", "--dry-run", CODEX_HOME=str(home / "new"))
-    assert "+required = true" in done.stdout and "will not start without it" in done.stdout
+    assert "+[mcp_servers.file_tools]" in done.stdout and "What the entry sets" in done.stdout
     assert not (home / "new").exists()
 
 

@@ -18,6 +18,7 @@ from codex_user import WITH_PLUGINS, add_plugins, no_network, play, trust_hooks
 from support import REPOSITORY, cli
 
 PLUGIN = "file-tools@codex-file-tools"
+PATIENT = {"mcp_optional_startup_grace_ms": 60_000}
 QUOTED_ADVICE = json.dumps(ADVICE)[1:-1]
 
 
@@ -78,7 +79,7 @@ def test_with_install_as_well_there_is_one_server_and_one_diff_hook(one_codex, h
     run(["install", "--edits", "off"])
     (hook,) = [hook for hook in one_codex.hooks(home, merged(OFFLINE, WITH_PLUGINS)) if config.is_diff_hook(hook)]
     assert (hook["source"], hook["trustStatus"], config.is_our_hook(hook)) == ("plugin", "trusted", True)
-    offered = json.dumps(play(one_codex, home, [], settings=WITH_PLUGINS)[0])
+    offered = json.dumps(play(one_codex, home, [], settings=WITH_PLUGINS | PATIENT)[0])
     assert "read_file" in offered and "old_string" not in offered
     assert offered.count(QUOTED_ADVICE) == 1
 
@@ -87,8 +88,12 @@ def test_with_install_as_well_there_is_one_server_and_one_diff_hook(one_codex, h
     assert "mcp_servers" not in tomllib.loads((one_codex.home / "config.toml").read_text())
 
 
-def test_doctor_says_when_the_plugin_cannot_find_the_command(one_codex, home):
+def test_without_the_command_codex_starts_and_doctor_says_what_is_missing(one_codex, home, monkeypatch):
     add_plugins(one_codex, REPOSITORY, PLUGIN)
+    trust_hooks(one_codex, home, WITH_PLUGINS)
     folders = [folder for folder in os.get_exec_path() if not any(Path(folder).glob(f"{COMMAND}*"))]
-    done = cli("doctor", "--codex", one_codex.executable, cwd=home, PATH=os.pathsep.join(folders))
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    (request,) = play(one_codex, home, [], settings=WITH_PLUGINS)
+    assert "mcp__file_tools" not in json.dumps(request)
+    done = cli("doctor", "--codex", one_codex.executable, cwd=home)
     assert done.returncode == 1 and f"FAIL  the plugin {PLUGIN} is on, and finds {COMMAND} on PATH" in done.stdout

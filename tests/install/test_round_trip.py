@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from codex_file_tools.advice import ADVICE
 from codex_file_tools.codex import config
 from codex_file_tools.harness.scripted import OFFLINE
 from codex_file_tools.install.hook_entries import UserConfig
@@ -15,7 +16,7 @@ from codex_file_tools.server.hook_entry import diff_hook
 from codex_user import trust_hooks
 from support import FIXTURES, put
 
-RELEASED = FIXTURES / "installed-0.1"
+RELEASED = sorted(f"{path.parents[1].name}/{path.parent.name}" for path in FIXTURES.glob("installed-*/*/after"))
 MINE = '{type = "command", command = "mine"}'
 # At the top of a file. Each list holds different ways to write one key.
 TOP_LINES = [
@@ -46,10 +47,14 @@ TABLES = [
     '[[hooks.PostToolUse]]\n  [[hooks.PostToolUse.hooks]]\n  type = "command"\n  command = "mine"',
 ]
 GAPS = st.sampled_from(["\n", "\n\n", "\n\n\n", "\n# A comment.\n", "\n\n# [not.a.table]\n", "\n# Mine.\n\n"])
-CHOICES = st.tuples(
-    st.sampled_from([None, True, False]),
-    st.sampled_from([None, "on", "off", "auto"]),
-    st.sampled_from([None, "hard", "soft", "off"]),
+CHOICES = st.fixed_dictionaries(
+    {
+        "ask": st.sampled_from([None, True, False]),
+        "edits": st.sampled_from([None, "on", "off", "auto"]),
+        "reads": st.sampled_from([None, "on", "auto"]),
+        "gate": st.sampled_from([None, "hard", "soft", "off"]),
+        "advice": st.sampled_from([None, "on", "off"]),
+    }
 )
 
 
@@ -95,8 +100,8 @@ def our_hooks(home):
 def test_uninstall_restores_every_byte(home, before, choices):
     path = put(home / "codex", {"config.toml": before}) / "config.toml"
     for choice in choices:
-        install(*choice, dry_run=False)
-    install(True, "on", "hard", dry_run=False)
+        install(**choice)
+    install(ask=True, edits="on", reads="auto", gate="hard", advice="on")
     assert loaded(path)["mcp_servers"]["file_tools"] == config.server_entry(True, "on")
     assert our_hooks(path.parent) == [config.gate_hook("hard", given=None), diff_hook()]
     uninstall(dry_run=False)
@@ -111,37 +116,41 @@ def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*")}
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.iterdir() if path.is_dir()))
+@pytest.mark.parametrize("name", RELEASED)
 @pytest.mark.parametrize("upgrades", [False, True])
 def test_what_the_release_wrote_upgrades_and_uninstalls(home, name, upgrades):
-    folder = put(home / "codex", files_in(RELEASED / name / "after"))
+    folder = put(home / "codex", files_in(FIXTURES / name / "after"))
     if upgrades:
-        gate = {"own-hook": "hard", "hooks-json": "soft"}.get(name)
-        install(None, None, None, dry_run=False)
+        release, case = name.split("/")
+        gate = {"own-hook": "hard", "hooks-json": "soft"}.get(case)
+        edits = "off" if case == "edits-off" else "auto"
+        install()
         entry = loaded(folder / "config.toml")["mcp_servers"]["file_tools"]
-        assert entry.pop("env", None) == ({"XDG_CONFIG_HOME": "/home/dev/xdg"} if name == "xdg" else None)
+        assert entry.pop("env", None) == ({"XDG_CONFIG_HOME": "/home/dev/xdg"} if case == "xdg" else None)
         kept = {"env_vars": ["XDG_CONFIG_HOME", "CODEX_HOME"], "startup_timeout_sec": 30}
-        assert entry == config.server_entry(ask=name == "ask") | kept
-        assert our_hooks(folder) == ([config.gate_hook(gate, given=None)] if gate else []) + [diff_hook()]
+        assert entry == config.server_entry(case == "ask", edits) | (kept if release == "installed-0.1" else {})
+        assert "required" not in entry and ADVICE in (folder / "AGENTS.md").read_text()
+        gates = [config.gate_hook(gate, given=None)] if gate else []
+        assert our_hooks(folder) == gates + ([diff_hook()] if edits == "auto" else [])
     uninstall(dry_run=False)
-    assert files_in(folder) == {"config.toml": b"", **files_in(RELEASED / name / "before")}
+    assert files_in(folder) == {"config.toml": b"", **files_in(FIXTURES / name / "before")}
 
 
 @settings(max_examples=60)
-@given(st.sampled_from(["plain", "own-hook", "xdg"]), st.data(), st.lists(CHOICES, max_size=2))
+@given(st.sampled_from([name for name in RELEASED if "json" not in name]), st.data(), st.lists(CHOICES, max_size=2))
 def test_what_the_user_added_after_the_release_outlasts_upgrade_and_uninstall(home, name, data, choices):
-    before, after = (files_in(RELEASED / name / when).get("config.toml", b"").decode() for when in ("before", "after"))
+    before, after = (files_in(FIXTURES / name / when).get("config.toml", b"").decode() for when in ("before", "after"))
     added = data.draw(with_tables(after)).removeprefix(after)
     path = put(home / "codex", {"config.toml": after + added}) / "config.toml"
     for choice in choices:
-        install(*choice, dry_run=False)
+        install(**choice)
     uninstall(dry_run=False)
-    assert list(filter(None, path.read_text("utf-8").split("\n"))) == list(filter(None, (before + added).split("\n")))
+    assert list(filter(None, path.read_text("utf-8").splitlines())) == list(filter(None, (before + added).splitlines()))
 
 
 @pytest.mark.parametrize("in_our_group", [False, True])
 def test_the_hooks_behind_ours_stay_trusted_or_disabled(codex, home, in_our_group):
-    install(None, None, "hard", dry_run=False)
+    install(gate="hard")
     path = codex.home / "config.toml"
     hook = '\n[[hooks.{0}.hooks]]\ntype = "command"\ncommand = "{1}"\n'
     group = "" if in_our_group else "\n[[hooks.{0}]]"
@@ -169,7 +178,7 @@ def test_the_hooks_behind_ours_stay_trusted_or_disabled(codex, home, in_our_grou
 def test_the_records_that_codex_wrote_for_our_hooks_go_too(one_codex, home):
     before = b"# Mine.\n[tui]\nanimations = false\n"
     path = put(one_codex.home, {"config.toml": before}) / "config.toml"
-    install(None, None, "hard", dry_run=False)
+    install(gate="hard")
     trust_hooks(one_codex, home)
     assert len(loaded(path)["hooks"]["state"]) == 2
     uninstall(dry_run=False)

@@ -1,0 +1,44 @@
+"""Codex starts and works, whatever has become of our installation."""
+
+import json
+
+import pytest
+
+from codex_file_tools.cli import run
+from codex_file_tools.codex.config import own_command
+from codex_file_tools.harness.scripted import NAMESPACE, Call, outputs
+from codex_user import play, trust_hooks
+from support import needs_posix_shell, put
+
+pytestmark = needs_posix_shell
+BROKEN = {
+    "removed": None,
+    "no interpreter": "#!/no/such/python\n",
+    "no package": "#!/bin/sh\necho 'ModuleNotFoundError: codex_file_tools' >&2\nexit 1\n",
+}
+
+
+def install_as(script, home, monkeypatch, *flags):
+    program = home / "bin/codex-file-tools"
+    if script:
+        put(home, {"bin/codex-file-tools": script})
+        program.chmod(0o755)
+    monkeypatch.setattr("codex_file_tools.codex.config.own_command", lambda: [str(program)])
+    assert run(["install", *flags]) == 0
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_with_a_broken_command_the_native_tools_work(codex, home, root, monkeypatch, name):
+    install_as(BROKEN[name], home, monkeypatch, "--gate", "hard")
+    trust_hooks(codex, root)
+    requests = play(codex, put(root, {"f.txt": "the text\n"}), [Call("shell", "cat f.txt")], "-s", "danger-full-access")
+    assert "the text" in outputs(requests[-1])[0] and NAMESPACE not in json.dumps(requests)
+
+
+def test_after_a_slow_start_the_tools_join_a_later_request(codex, home, root, monkeypatch):
+    """The server starts only once the model's first command has run, and that command waits for it to be up."""
+    server = f"until [ -e go ]; do sleep 0.1; done\n'{own_command()[0]}' serve | tee replies"
+    install_as(f"#!/bin/sh\n{server}\n", home, monkeypatch)
+    wait = Call("shell", "touch go; until grep -qs read_file replies; do sleep 0.1; done")
+    first, *_, last = play(codex, root, [wait, Call("shell", "true")], "-s", "danger-full-access")
+    assert NAMESPACE not in json.dumps(first) and NAMESPACE in json.dumps(last)

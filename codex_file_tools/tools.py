@@ -1,11 +1,13 @@
 """The three operations: check access, open the file, apply the guard, save, answer."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from codex_file_tools.disk.failures import NAME_WIDTH, explained
 from codex_file_tools.disk.save import Target, locked
 from codex_file_tools.disk.typed_path import locate, locate_for_creation
 from codex_file_tools.edit.batch import Batch
+from codex_file_tools.edit.copied_numbers import CopiedNumbers, PrintedRows
 from codex_file_tools.edit.request import Correction, Edit, Write
 from codex_file_tools.edit.retry import RefusedBatches
 from codex_file_tools.edit.whole_file import written
@@ -30,19 +32,33 @@ class FileTools:
         self.settings = settings
         self.guard = Guard()
         self._refused = RefusedBatches()
+        self._printed = PrintedRows()
 
     def read(self, caller: Caller, query: Query) -> str:
-        return reader.read(caller, self.guard, self._fitted_settings(caller), query)
+        reply = reader.read(caller, self.guard, self._fitted_settings(caller), query)
+        self._printed.note(caller.conversation, reply)
+        return reply
 
     def edit(self, caller: Caller, path: str, requested: Sequence[Edit | Correction]) -> str:
-        with explained(path, write=True):
+        with explained(path, write=True), self.taking_edits(caller):
             real, name, _ = locate(caller.access, path, write=True)
-            edits = self._refused.resolved(caller, real, requested)
+        edits = self._refused.resolved(caller, real, requested)
+        with explained(path, write=True):
             try:
                 with locked(real, name, caller.access) as target:
                     return self._edit(caller, target, edits)
             except FileNotFoundError:
+                self._refused.forget_all(caller)
                 raise Refusal(f"{Missing(real, name, caller.access).message()} write_file creates files.") from None
+
+    @contextlib.contextmanager
+    def taking_edits(self, caller: Caller) -> Iterator[None]:
+        """For the steps of a call before its file is known. If one fails, a `retry` must not reach an older call."""
+        try:
+            yield
+        except Exception:
+            self._refused.forget_all(caller)
+            raise
 
     def write(self, caller: Caller, path: str, request: Write) -> str:
         if path.endswith("/"):
@@ -59,16 +75,19 @@ class FileTools:
         if before is None:
             raise FileNotFoundError
         knowledge = self.guard.recall(caller, target.real, before)
-        batch = Batch(before, knowledge, self._fitted_settings(caller))
+        numbers = CopiedNumbers(self._printed, caller.conversation, before)
+        batch = Batch(before, knowledge, numbers, self._fitted_settings(caller))
         try:
             reply = batch.apply(edits)
         except Refusal as refusal:
             self.guard.remember_refusal(caller, target.real, before, knowledge)
-            how_to_retry = self._refused.keep(caller, target.real, edits)
+            how_to_retry = self._refused.keep(caller, target.real, edits, batch.failures.numbers)
+            self._printed.note(caller.conversation, str(refusal))
             # A script edits several files, and prints the replies one under the other.
             heading = "" if before.name in str(refusal).partition("\n")[0] else f"[{before.name}] "
             raise Refusal(f"{heading}{refusal}{how_to_retry}") from None
         if batch.document.data == before.data:
+            self._refused.forget(caller, target.real)
             return f"No change: {before.name} already reads that way."
         self._save(caller, target, before, batch.document)
         self.guard.remember_edit(caller, target.real, batch.document, batch.check)
@@ -82,7 +101,7 @@ class FileTools:
         if before is not None:
             knowledge = self.guard.recall(caller, target.real, before)
             check_overwrite(before, knowledge, Page(self.settings).longest_line)
-        after, reply = written(before, target.name, request)
+        after, reply = written(before, target.name, request, CopiedNumbers(self._printed, caller.conversation, before))
         if before is None or after.data != before.data:
             self._save(caller, target, before, after)
         self.guard.remember_write(caller, target.real, after.as_read())

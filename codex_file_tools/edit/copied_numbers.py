@@ -1,104 +1,98 @@
-"""The `12|` prefixes of a read, when a model copies them. Real rows, such as `1|alice`, look the same."""
+"""Line numbers that a model copies from a reply. Rows of data look the same, so only what we printed counts."""
 
-import re
-from typing import NamedTuple
+from collections import OrderedDict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
+from codex_file_tools.edit.request import Edit
 from codex_file_tools.errors import Refusal
 from codex_file_tools.text.document import Document
+from codex_file_tools.text.numbering import Row, numbered, numbered_row
 from codex_file_tools.wording import clip
 
-NUMBER_PREFIX = re.compile(r"(\d{1,9})\|")
 DROPPED = "copied line numbers were dropped"
-_PREFIX = re.compile(f"^{NUMBER_PREFIX.pattern}", re.MULTILINE)
-# A read numbers the first line that it shows, and then every tenth line.
-_NUMBERED_EVERY = 10
+_MAX_REMEMBERED = 100_000
 
 
-class _Row(NamedTuple):
-    """A line that starts like a numbered one. `position` is its line in the text that holds it."""
+class PrintedRows:
+    """The numbered rows of recent replies, and what stood on either side of each number."""
 
-    position: int
-    number: int
-    rest: str
+    def __init__(self) -> None:
+        self._hashes: OrderedDict[int, None] = OrderedDict()
 
+    def note(self, conversation: str, reply: str) -> None:
+        rows = reply.split("\n")
+        for index, row in _numbered(rows).items():
+            for fact in (row, *_neighbours(rows, index, row)):
+                self._hashes[hash((conversation, fact))] = None
+        while len(self._hashes) > _MAX_REMEMBERED:
+            self._hashes.popitem(last=False)
 
-def number_of(text: str) -> int | None:
-    prefix = NUMBER_PREFIX.match(text)
-    return int(prefix[1]) if prefix else None
-
-
-def dropped(text: str) -> str:
-    return _PREFIX.sub("", text)
-
-
-def dropped_like(new: str, quoted: str) -> str:
-    """`new` without the prefixes that it shares with `quoted`, whose own are known to be copied."""
-    new_rows, quoted_rows = _rows(new), _rows(quoted)
-    if not new_rows:
-        return new
-    is_renumbered = len(new_rows) == _line_count(new) and len(quoted_rows) == _line_count(quoted)
-    is_renumbered = is_renumbered and all(row.number - row.position == quoted_rows[0].number for row in new_rows)
-    has_columns = any("|" in row.rest for row in quoted_rows)
-    unused = {row.number: row.rest for row in quoted_rows}
-    for row in new_rows:
-        original = unused.pop(row.number, None)
-        is_changed_copy = (original is not None or is_renumbered) and not has_columns
-        if original != row.rest and not is_changed_copy:
-            raise _unclear(row)
-    return dropped(new)
+    def has(self, conversation: str, *facts: object) -> bool:
+        return any(hash((conversation, fact)) in self._hashes for fact in facts)
 
 
-def checked(text: str, document: Document | None, first_line: int = 0) -> str:
-    """`text`, less the prefixes that are certainly copied. It is refused if some may be.
+@dataclass(frozen=True)
+class CopiedNumbers:
+    printed: PrintedRows
+    conversation: str
+    # The file as it is on disk, if there is one.
+    original: Document | None
 
-    `document` is the file as it is, and `first_line` the line at which `text` is to stand.
-    """
-    rows = _rows(text)
-    if not rows:
-        return text
-    lines = document.lines if document else []
-    own_rows = {_as_text(row) for row in _rows(document.text)} if document else set()
-    rows = [row for row in rows if _as_text(row) not in own_rows]
-    copies = [row for row in rows if 0 < row.number <= len(lines) and lines[row.number - 1] == row.rest]
-    are_sparse = len(rows) * 2 <= _line_count(text)
-    if copies:
-        others = set(rows) - set(copies)
-        if own_rows or not are_sparse or not all(_is_numbered_by_a_read(row) for row in others):
-            raise _unclear(copies[0])
-        return dropped(text)
-    has_its_own_number = bool(lines) and _line_count(text) == 1 and [row.number for row in rows] == [first_line + 1]
-    if (are_sparse or has_its_own_number) and not own_rows:
-        # The lines may come from another file, or may have been changed, but the numbers stand where a read's do.
-        offsets = {first_line + 1}
-        for row in rows:
-            offset = row.number - row.position
-            if row.position == 0 or (_is_numbered_by_a_read(row) and offset in offsets):
-                raise _unclear(row)
-            offsets.add(offset)
-    return text
+    def dropped_from_edit(self, edit: Edit, document: Document) -> Edit:
+        quoted = self._in_quote(edit.anchor, document)
+        return replace(
+            edit,
+            anchor=_without(edit.anchor, quoted),
+            through=_without(edit.through, self._in_quote(edit.through, document)),
+            start_at=_without(edit.start_at, self._in_quote(edit.start_at, document)),
+            new=edit.new if edit.verbatim else self.dropped_from_new(edit.new, quoted),
+        )
+
+    def dropped_from_new(self, text: str, quoted: Mapping[int, Row]) -> str:
+        """`quoted` holds the copied rows of the text that this one replaces. It is refused if a row may be data."""
+        rows = text.split("\n")
+        suspects = _numbered(rows)
+        intact = {index for index, row in suspects.items() if self._is_ours(rows[index], row)}
+        # The number stands where the model quoted it, or where we printed it, though the text may have changed.
+        requoted = {index for index, row in suspects.items() if index in quoted and quoted[index].line == row.line}
+        placed = {i for i, row in suspects.items() if self.printed.has(self.conversation, *_neighbours(rows, i, row))}
+        doubtful = intact | requoted | placed
+        if doubtful and self.original:
+            own = set(filter(numbered_row, self.original.lines))
+            doubtful = {index for index in doubtful if rows[index] not in own}
+        if not doubtful:
+            return text
+        # Where the lines have columns, a changed row may be a new record.
+        copied = (intact & (placed | requoted)) | {index for index in requoted if "|" not in quoted[index].text}
+        if copied and (copied | intact) & doubtful == suspects.keys():
+            return _without(text, suspects)
+        raise Refusal(
+            f'Nothing was written: "{clip(rows[min(doubtful)], 60)}" may start with a line number copied from a read. '
+            "Send the text without such numbers, or add `verbatim: true` if they belong in the file."
+        )
+
+    def _in_quote(self, text: str, document: Document) -> dict[int, Row]:
+        rows = text.split("\n")
+        copied = {index: row for index, row in _numbered(rows).items() if self._is_ours(rows[index], row)}
+        return copied if copied and text not in document.text and _without(text, copied) else {}
+
+    def _is_ours(self, typed: str, row: Row) -> bool:
+        if self.printed.has(self.conversation, row):
+            return True
+        # After a resume the replies are forgotten, but every read prints some lines with their numbers.
+        lines = self.original.lines if self.original else ()
+        return 0 <= row.line < len(lines) and numbered(row.line, lines[row.line]) == typed != lines[row.line]
 
 
-def _is_numbered_by_a_read(row: _Row) -> bool:
-    return row.position == 0 or row.number % _NUMBERED_EVERY == 0
+def _numbered(rows: list[str]) -> dict[int, Row]:
+    return {index: row for index, row in enumerate(map(numbered_row, rows)) if row}
 
 
-def _rows(text: str) -> list[_Row]:
-    if not _PREFIX.search(text):
-        return []
-    prefixes = ((index, line, NUMBER_PREFIX.match(line)) for index, line in enumerate(text.split("\n")))
-    return [_Row(index, int(prefix[1]), line[prefix.end() :]) for index, line, prefix in prefixes if prefix]
+def _neighbours(rows: list[str], index: int, row: Row) -> list[tuple[int, int, str]]:
+    near = (other for other in (index - 1, index + 1) if 0 <= other < len(rows) and rows[other].strip())
+    return [(row.line, other - index, rows[other]) for other in near]
 
 
-def _as_text(row: _Row) -> str:
-    return f"{row.number}|{row.rest}"
-
-
-def _line_count(text: str) -> int:
-    return text.removesuffix("\n").count("\n") + 1
-
-
-def _unclear(row: _Row) -> Refusal:
-    return Refusal(
-        f'Nothing was written: in "{clip(_as_text(row), 60)}", the `{row.number}|` may be a line number copied from a '
-        "read. Send the text without such numbers, or add `verbatim: true` if they belong in the file."
-    )
+def _without(text: str, copied: Mapping[int, Row]) -> str:
+    return "\n".join(copied[index].text if index in copied else row for index, row in enumerate(text.split("\n")))

@@ -1,184 +1,168 @@
 """Where an edit applies, and what it changes there. Similarity plays no part: a match is certain, or there is none."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
-from codex_file_tools.edit import copied_numbers, insert, twins
+from codex_file_tools.edit import insert
+from codex_file_tools.edit.bounds import Named, named_by
 from codex_file_tools.edit.indentation import fitted_to_exact_match, fitted_to_loose_match
-from codex_file_tools.edit.neighbours import Neighbours
-from codex_file_tools.edit.problems import NoMatch, SeveralMatches, Unclear
-from codex_file_tools.edit.request import Edit
-from codex_file_tools.edit.through import extended, leaves_a_tail
+from codex_file_tools.edit.problems import NoMatch, Unclear
+from codex_file_tools.edit.request import Edit, Span
+from codex_file_tools.edit.through import extended
 from codex_file_tools.edit.whitespace import cuts_a_word, loose_spans
 from codex_file_tools.errors import Refusal
+from codex_file_tools.seen.guard import EditCheck
 from codex_file_tools.text.document import Change, Document, occurrences
 
 MAX_REPLACEMENTS = 1_000_000
-_MAX_LISTED = 100
+_MAX_COUNTED = 1_000
 
 
 @dataclass
 class Match:
-    changes: list[Change]
-    # The spans of text by which the place was found, for the guard.
-    anchors: list[tuple[int, int]]
-    # What the server inferred, for the reply. Empty if the edit was taken to the letter.
-    inferred: list[str] = field(default_factory=list)
-    # The model's picture of the text was wrong, so the reply shows what was written.
-    was_misquoted: bool = False
+    changes: list[Change] = field(default_factory=list)
+    # The text by which the place was found, for the guard.
+    anchors: list[Span] = field(default_factory=list)
+    # Each departure from the letter of the edit, for the reply.
+    notes: list[str] = field(default_factory=list)
+    is_exact: bool = True
+    # Whether the anchor can mean no other place, even to a model that was not shown this one.
+    is_unique: bool = True
+    # Whether a syntax error in the result would suggest that the place is not the one meant.
+    needs_to_parse: bool = False
 
 
-class _Found(NamedTuple):
-    spans: list[tuple[int, int]]
-    is_exact: bool
+class Locator:
+    def __init__(self, document: Document, edit: Edit, check: EditCheck) -> None:
+        self._document = document
+        self._edit = edit
+        self._check = check
+        self._match = Match()
+        self._definition: Named | None = None
 
+    def locate(self) -> Match:
+        document, edit, match = self._document, self._edit, self._match
+        if edit.place == "append":
+            match.anchors = [Span(max(0, len(document.text) - 1), len(document.text))]
+            match.changes, match.notes = insert.appended(document, edit)
+            return match
+        match.anchors = self._after_start_at() if edit.start_at else self._in_file()
+        if edit.place == "old_string":
+            self._replace()
+        else:
+            match.changes, notes = insert.beside(document, match.anchors, edit, match.is_exact)
+            match.notes += notes
+            match.needs_to_parse = any(insert.splits_a_line(document, change) for change in match.changes)
+        if not match.is_exact:
+            match.notes.append("matched with different whitespace")
+        return match
 
-def locate(document: Document, edit: Edit) -> Match:
-    _require_coherent(edit)
-    if edit.place == "append":
-        end = len(document.text)
-        new = edit.new if edit.verbatim else copied_numbers.checked(edit.new, document, len(document.lines))
-        inferred = [] if new == edit.new else [copied_numbers.DROPPED]
-        return Match([insert.appended(document, new)], [(max(0, end - 1), end)], inferred, bool(inferred))
+    def _replace(self) -> None:
+        document, edit, match = self._document, self._edit, self._match
+        fitted = fitted_to_exact_match if match.is_exact else fitted_to_loose_match
+        match.changes = [fitted(document, span, edit) for span in match.anchors]
+        if any(change.start != span.start for change, span in zip(match.changes, match.anchors, strict=True)):
+            match.notes.append("the line's indent went with it")
+        if edit.through:
+            match.changes, notes = extended(document, match.changes, edit, self._definition)
+            match.notes += notes
+            match.needs_to_parse = True
+        match.anchors = [Span(change.start, change.end) for change in match.changes]
 
-    start = _starting_point(document, edit.start_at) if edit.start_at else 0
-    try:
-        found = _find(document, edit, start)
-        dropped_numbers = False
-    except NoMatch:
-        # The model copied the `12|` prefixes of a read along with the text.
-        found, edit = _find_without_numbers(document, edit, start)
-        dropped_numbers = True
-    if not edit.verbatim:
-        # It copied them into the new text alone, as when it moves a block.
-        new = copied_numbers.checked(edit.new, document, first_line=document.line_at(found.spans[0][0]))
-        dropped_numbers = dropped_numbers or new != edit.new
-        edit = replace(edit, new=new)
+    def _in_file(self) -> list[Span]:
+        edit = self._edit
+        spans, self._match.is_exact = self._spans(edit.anchor, 0, len(self._document.text), edit.replace_all)
+        if edit.replace_all and self._match.is_exact:
+            return spans
+        return [self._only(edit.place, edit.anchor, spans, self._match.is_exact)]
 
-    match = _replacement(document, edit, found) if edit.place == "old_string" else _insertion(document, edit, found)
-    if dropped_numbers:
-        match.inferred.append(copied_numbers.DROPPED)
-    if not found.is_exact:
-        match.inferred.append("matched with different whitespace")
-    match.was_misquoted = dropped_numbers or not found.is_exact
-    return match
+    def _after_start_at(self) -> list[Span]:
+        document, edit, match = self._document, self._edit, self._match
+        mark = self._start_at()
+        named = self._definition = None if edit.verbatim else named_by(document, mark)
+        # The anchor may begin further left on the line of `start_at`, if it reaches that text.
+        start = max(document.starts[document.line_at(mark.start)], mark.start - len(edit.anchor) + 1)
+        spans, match.is_exact = self._spans(edit.anchor, start, named.end if named else None, edit.replace_all)
+        if not spans:
+            spans = self._beyond(start, named)
+        elif named:
+            earlier = document.text.find(edit.anchor, named.start, start + len(edit.anchor) - 1)
+            match.is_unique = named.is_sure and earlier < 0 and (len(spans) == 1 or edit.replace_all)
+            if edit.replace_all and document.text.find(edit.anchor, max(named.end, spans[-1].end)) >= 0:
+                match.notes.append("matches past the definition that `start_at` names were left")
+        else:
+            match.is_unique = False
+        if edit.replace_all:
+            return spans if match.is_exact else [self._only(edit.place, edit.anchor, spans, is_exact=False)]
+        if match.is_exact and not edit.verbatim:
+            self._refuse_likelier_twin(start, spans)
+        return spans[:1]
 
-
-def _require_coherent(edit: Edit) -> None:
-    if edit.place != "old_string" and edit.through:
-        raise Refusal(f"`through` extends `old_string`, and cannot go with `{edit.place}`.")
-    if edit.place == "append" and edit.start_at:
-        raise Refusal("`append` adds to the end of the file, and cannot go with `start_at`. Use `after`.")
-    if edit.place != "old_string" and not edit.new:
-        raise Refusal(f"`new_string` is empty, so `{edit.place}` has nothing to insert.")
-
-
-def _replacement(document: Document, edit: Edit, found: _Found) -> Match:
-    fitted = fitted_to_exact_match if found.is_exact else fitted_to_loose_match
-    changes = [fitted(document, start, end, edit) for start, end in found.spans]
-    inferred = []
-    if any(change.start != start for change, (start, _) in zip(changes, found.spans, strict=True)):
-        inferred.append("the line's indent went with it")
-    if edit.through:
-        changes = extended(document, changes, edit)
-        if len(changes) == 1 and leaves_a_tail(document, changes[0]):
-            inferred.append("kept the rest of the line that `through` ends in")
-    return Match(changes, [(change.start, change.end) for change in changes], inferred)
-
-
-def _insertion(document: Document, edit: Edit, found: _Found) -> Match:
-    changes: dict[int, Change] = {}
-    inferred: dict[str, None] = {}
-    neighbours = Neighbours(document)
-    for start, end in found.spans:
-        change, how = insert.beside(document, start, end, edit, found.is_exact, neighbours)
-        # Two matches on one line get one new line between them.
-        changes.setdefault(change.start, change)
-        if how:
-            inferred[how] = None
-    return Match(sorted(changes.values()), found.spans, list(inferred))
-
-
-def _starting_point(document: Document, start_at: str) -> int:
-    try:
-        return _unique(document, "start_at", start_at).spans[0][0]
-    except SeveralMatches as several:
+    def _start_at(self) -> Span:
+        spans, is_exact = self._spans(self._edit.start_at, 0, None, every=False)
         # The model gave "def total", forgetting that "def total_price" starts the same way.
-        whole = [start for start in several.starts if not cuts_a_word(document.text, start, start + len(start_at))]
-        if several.is_exact and len(whole) == 1 and not several.there_are_more:
-            return whole[0]
-        raise
+        whole = [span for span in spans if not cuts_a_word(self._document.text, *span)]
+        is_one_name = len(whole) == 1 and len(spans) < _MAX_COUNTED
+        return whole[0] if is_one_name else self._only("start_at", self._edit.start_at, spans, is_exact)
 
+    def _beyond(self, start: int, named: Named | None) -> list[Span]:
+        """The first match past the named definition. It counts only if it names a definition itself."""
+        document, edit, match = self._document, self._edit, self._match
+        spans, match.is_exact = self._spans(edit.anchor, start, None, every=False)
+        if not named or not spans:
+            raise NoMatch(edit.place, edit.anchor, start)
+        if edit.replace_all or not named_by(document, spans[0]):
+            raise NoMatch(edit.place, edit.anchor, named.start, named.end, elsewhere=spans[0].start)
+        match.is_unique, self._definition = False, None
+        return spans[:1]
 
-def _find(document: Document, edit: Edit, start: int) -> _Found:
-    if edit.replace_all:
-        starts = list(islice(occurrences(document.text, edit.anchor, start=start), MAX_REPLACEMENTS + 1))
-        if len(starts) > MAX_REPLACEMENTS:
+    def _refuse_likelier_twin(self, start: int, spans: list[Span]) -> None:
+        """The model quotes "n = 1" and overlooks "max_n = 1", or has the whitespace of the nearest match wrong."""
+        text, first, rival = self._document.text, spans[0], None
+        if self._is_part_of_more(first):
+            rival = next((span for span in spans if not self._is_part_of_more(span)), None)
+        elif not self._definition:
+            rival = next(loose_spans(text, self._edit.anchor, start, first.start), None)
+        if rival:
+            raise Unclear(
+                f"`{self._edit.place}` may not mean its first exact match after `start_at`. Quote more of the one that "
+                "you mean, or move `start_at`. They are at {lines}:",
+                [first.start, rival.start],
+            )
+
+    def _is_part_of_more(self, span: Span) -> bool:
+        """Whether the match starts or ends inside a name, or starts inside an indent though it has its own."""
+        document = self._document
+        lead = document.text[document.starts[document.line_at(span.start)] : span.start]
+        return (lead.isspace() and self._edit.anchor.startswith(("  ", "\t"))) or cuts_a_word(document.text, *span)
+
+    def _spans(self, wanted: str, start: int, stop: int | None, every: bool) -> tuple[list[Span], bool]:
+        """The matches that start before `stop`, and whether they are exact."""
+        text = self._document.text
+        stop = len(text) if stop is None else stop
+        starts = occurrences(text[: stop + len(wanted) - 1], wanted, overlapping=not every, start=start)
+        exact: Iterator[Span] = (Span(position, position + len(wanted)) for position in starts)
+        spans = list(islice(exact, MAX_REPLACEMENTS + 1 if every else _MAX_COUNTED))
+        if len(spans) > MAX_REPLACEMENTS:
             raise Refusal(f"replace_all makes at most {MAX_REPLACEMENTS:,} replacements. Use the shell for this.")
-        if starts:
-            return _Found([(position, position + len(edit.anchor)) for position in starts], is_exact=True)
-    elif edit.start_at:
-        return _first(document, edit.place, edit.anchor, start)
-    return _unique(document, edit.place, edit.anchor, start)
-
-
-def _unique(document: Document, argument: str, wanted: str, start: int = 0) -> _Found:
-    starts = islice(occurrences(document.text, wanted, overlapping=True, start=start), _MAX_LISTED)
-    found = _Found([(position, position + len(wanted)) for position in starts], is_exact=True)
-    if not found.spans:
         # The model typed spaces for tabs, misjudged the indent, or could not see trailing blanks.
-        found = _Found(list(islice(loose_spans(document.text, wanted, start), _MAX_LISTED)), is_exact=False)
-    if not found.spans:
-        raise NoMatch(argument, wanted, start)
-    if len(found.spans) > 1:
-        positions = [position for position, _ in found.spans]
-        raise SeveralMatches(argument, positions, found.is_exact, there_are_more=len(positions) == _MAX_LISTED)
-    return found
+        return spans or list(islice(loose_spans(text, wanted, start, stop), _MAX_COUNTED)), bool(spans)
 
-
-def _first(document: Document, argument: str, wanted: str, start: int) -> _Found:
-    exact = document.text.find(wanted, start)
-    # The model quotes the line that `start_at` is on, beginning further left than `start_at` does.
-    line_start = document.starts[document.line_at(start)]
-    overlapping = document.text.find(wanted, max(line_start, start - len(wanted) + 1), start + len(wanted))
-    if overlapping >= 0:
-        exact = overlapping
-    loose = next(loose_spans(document.text, wanted, start, exact if exact >= 0 else None), None)
-    if loose and (exact < 0 or twins.is_nearer_one_meant(document, start, loose[0], exact)):
-        return _Found([loose], is_exact=False)
-    if exact < 0:
-        raise NoMatch(argument, wanted, start)
-    if (rival := twins.likelier_twin(document, wanted, start, exact)) is not None:
-        raise Unclear(
-            f"Not edited: `{argument}` may not mean its first match after `start_at`. "
-            "Quote more of the one that you mean, or move `start_at`. They are at",
-            sorted([exact, rival]),
-            names_the_lines=True,
-        )
-    return _Found([(exact, exact + len(wanted))], is_exact=True)
-
-
-def _find_without_numbers(document: Document, edit: Edit, start: int) -> tuple[_Found, Edit]:
-    missed = NoMatch(edit.place, edit.anchor, start)
-    bare = replace(edit, anchor=copied_numbers.dropped(edit.anchor))
-    if bare.anchor == edit.anchor or not bare.anchor.strip():
-        raise missed
-    first_number = copied_numbers.number_of(edit.anchor)
-    try:
-        found = _find(document, bare, start)
-    except SeveralMatches as several:
-        # The copied number says which of the twins is meant.
-        starts = [position for position in several.starts if document.line_at(position) + 1 == first_number]
-        if len(starts) != 1 or not several.is_exact:
-            raise
-        found = _Found([(starts[0], starts[0] + len(bare.anchor))], is_exact=True)
-    for position, end in found.spans:
-        lines = document.lines_of(position, end)
-        starts_mid_line = first_number is not None and position != document.starts[lines.start]
-        # Where the file's own lines start like `12|`, the prefix was data that the model got wrong.
-        if starts_mid_line or any(copied_numbers.number_of(document.lines[line]) is not None for line in lines):
-            raise missed
-    if edit.verbatim:
-        return found, bare
-    return found, replace(bare, new=copied_numbers.dropped_like(edit.new, edit.anchor))
+    def _only(self, argument: str, wanted: str, spans: list[Span], is_exact: bool) -> Span:
+        if not spans:
+            raise NoMatch(argument, wanted)
+        if len(spans) == 1:
+            return spans[0]
+        are_all = len(spans) < _MAX_COUNTED
+        if is_exact and are_all:
+            index = self._check.only_one_seen([self._document.lines_of(*span) for span in spans])
+            if index is not None:
+                self._match.notes.append(f"{argument} matches {len(spans)} times, so the one shown to you was taken")
+                return spans[index]
+        how = ("" if are_all else " or more") + ("" if is_exact else " if whitespace is ignored")
+        remedy = "Add neighbouring text"
+        if argument != "start_at":
+            remedy = "Give start_at, or quote more" + (", or set replace_all" if is_exact else "")
+        message = f"{argument} matches {len(spans):,} times{how}, at {{lines}}. {remedy}."
+        raise Unclear(message, [span.start for span in spans])

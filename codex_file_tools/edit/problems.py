@@ -6,26 +6,19 @@ from dataclasses import dataclass
 
 @dataclass
 class NoMatch(Exception):
-    """`text`, the value of `argument`, is not in the document from position `start` on."""
+    """`text`, the value of `argument`, is not in the document between `start` and `end`."""
 
     argument: str
     text: str
     start: int = 0
-
-
-@dataclass
-class SeveralMatches(Exception):
-    argument: str
-    starts: Sequence[int]
-    is_exact: bool
-    there_are_more: bool
+    end: int | None = None
+    # Where it stands past `end`.
+    elsewhere: int | None = None
 
 
 @dataclass
 class Unclear(Exception):
-    """The edit can be read in more than one way. The refusal shows the lines at `positions`."""
+    """The refusal shows the lines at `positions`, and puts their numbers in place of `{lines}` in the message."""
 
     message: str
     positions: Sequence[int]
-    # Whether the message goes on with the numbers of those lines.
-    names_the_lines: bool = False

@@ -2,10 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+from codex_file_tools.errors import Refusal
 
 # The argument that says where an edit goes.
 Place = Literal["old_string", "before", "after", "append"]
+
+
+class Span(NamedTuple):
+    """The place of `text[start:end]`."""
+
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,14 @@ class Edit:
     start_at: str = ""
     # The edit is meant to the letter, though it looks like a model's slip.
     verbatim: bool = False
+
+    def __post_init__(self) -> None:
+        if self.place != "old_string" and self.through:
+            raise Refusal(f"`through` extends `old_string`, and cannot go with `{self.place}`.")
+        if self.place == "append" and self.start_at:
+            raise Refusal("`append` adds to the end of the file, and cannot go with `start_at`. Use `after`.")
+        if self.place != "old_string" and not self.new:
+            raise Refusal(f"`new_string` is empty, so `{self.place}` has nothing to insert.")
 
 
 @dataclass(frozen=True)

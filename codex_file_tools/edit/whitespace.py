@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from codex_file_tools.edit.request import Span
 from codex_file_tools.text.lines import indent_of
 
 _BLANK = r"[^\S\n]"
@@ -14,7 +15,7 @@ _DROP_WHITESPACE = dict.fromkeys(code for code in range(0x3001) if chr(code).iss
 _INSIDE_A_NAME = re.compile(r"\w\w", re.ASCII)
 
 
-def loose_spans(text: str, wanted: str, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
+def loose_spans(text: str, wanted: str, start: int = 0, stop: int | None = None) -> Iterator[Span]:
     """Where `wanted` occurs if any run of blanks equals any other, and indents and trailing blanks are free.
 
     Matches may overlap. One that starts a line takes in the line's indent, if `wanted` has one or has several lines.
@@ -34,7 +35,7 @@ def loose_spans(text: str, wanted: str, start: int = 0, stop: int | None = None)
     while found := pattern.search(text, position, stop):
         # The same words are found again, less their indent.
         if found.end() != last_end:
-            yield found.span()
+            yield Span(*found.span())
         position, last_end = found.start() + 1, found.end()
 
 

@@ -2,11 +2,10 @@
 
 import re
 
-from codex_file_tools.edit import copied_numbers
-from codex_file_tools.edit.declaration import in_declared_encoding
+from codex_file_tools.edit.copied_numbers import DROPPED, CopiedNumbers
 from codex_file_tools.edit.placeholders import refuse_stand_ins
 from codex_file_tools.edit.request import Write
-from codex_file_tools.edit.syntax_check import syntax_note
+from codex_file_tools.edit.result import in_declared_encoding, syntax_note
 from codex_file_tools.errors import Refusal
 from codex_file_tools.text.diff import minimal_changes
 from codex_file_tools.text.document import Change, Document, with_newlines
@@ -14,39 +13,31 @@ from codex_file_tools.text.lines import Lines
 from codex_file_tools.wording import plural
 
 _ENDING = re.compile(r"\r\n?|\n")
-_NOTES_OF_A_READ = re.compile(r"\A\[[^\n]*\]\r?\n(?=1\|)|(?<=\n)\[encoding (?:is|guessed as) [\w-]+\]\s*\Z")
 _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
-def written(before: Document | None, name: str, request: Write) -> tuple[Document, str]:
+def written(before: Document | None, name: str, request: Write, numbers: CopiedNumbers) -> tuple[Document, str]:
     """The file after the write, and the reply."""
     content = request.content
     if before is not None and before.encoding.bom:
         content = content.removeprefix("\ufeff")
     notes: list[str] = []
     if not request.verbatim:
-        content = _without_slips(content, before, notes)
-    was_inferred = bool(notes)
+        refuse_stand_ins(before.lines if before else (), Lines(with_newlines(content)))
+        if (bare := numbers.dropped_from_new(content, quoted={})) != content:
+            # A read that is pasted back starts with the file's name.
+            content = bare.removeprefix(f"[{name}]\n")
+            notes.append(DROPPED)
+    needs_to_parse = bool(notes)
 
     if before is None or not before.data:
         after = Document.from_utf8(content.encode(), name)
     else:
         after = _in_the_form_of(before, content, notes)
     after, encoding_note = in_declared_encoding(before, after)
-    notes += filter(None, [encoding_note, syntax_note(before, after, was_inferred)])
+    notes += filter(None, [encoding_note, syntax_note(before, after, needs_to_parse)])
     head = f"{'Created' if before is None else 'Wrote'} {name}: {plural(len(after.lines), 'line')}"
     return after, "; ".join([head, *notes])
-
-
-def _without_slips(content: str, before: Document | None, notes: list[str]) -> str:
-    if before is not None:
-        refuse_stand_ins(before.lines, Lines(with_newlines(content)))
-    # A read that is pasted back starts with the file's name, and may end with a note on its encoding.
-    bare = _NOTES_OF_A_READ.sub("", content)
-    if copied_numbers.checked(with_newlines(bare), before) == with_newlines(bare):
-        return content
-    notes.append(copied_numbers.DROPPED)
-    return copied_numbers.dropped(bare)
 
 
 def _in_the_form_of(before: Document, content: str, notes: list[str]) -> Document:

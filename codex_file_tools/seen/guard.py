@@ -3,7 +3,8 @@
 | Call                               | Needs                                                         |
 | An edit                            | Some line of the file was shown.                              |
 | An edit of a file that has changed | The lines that it touches were shown as they are now.         |
-| An edit with `start_at`            | Likewise, since its text may have a twin further down.        |
+| An edit with `start_at`            | Likewise, unless it is unique in the named definition.        |
+| An edit that matches several times | Just one match was seen, and that one is taken.               |
 | An edit with `through`             | Each line that it removes without quoting it was seen.        |
 | An overwrite                       | Every line was seen, as it is now.                            |
 
@@ -272,6 +273,13 @@ class EditCheck:
                     self._lacks_sent_lines = True
                 found.append(Lacking(line, max(0, start - document.starts[line]), must_be_whole))
         return found
+
+    def only_one_seen(self, matches: Sequence[range]) -> int | None:
+        """The index of the one match that the model can have quoted, since nothing of the others was shown."""
+        shown = [index for index, lines in enumerate(matches) if any(self.marks[lines.start : lines.stop])]
+        if len(shown) != 1 or self.knowledge.is_doubtful:
+            return None
+        return shown[0] if all(self.marks[line] == SEEN for line in matches[shown[0]]) else None
 
     def follow(self, changes: Iterable[LineChange]) -> None:
         """A new line counts as seen, unless it holds a piece of a line that was not."""

@@ -1,12 +1,13 @@
 """The structure of a file that has a grammar."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from codex_file_tools.syntax.branches import both_sides, first_branches, our_side
 from codex_file_tools.syntax.indentation import IndentedText, paragraph
 from codex_file_tools.syntax.languages import Language
-from codex_file_tools.syntax.model import HEADER_WIDTH, MAX_OUTLINED_LINES, SMALL_BLOCK, Block, Header, Kind
+from codex_file_tools.syntax.model import HEADER_WIDTH, MAX_OUTLINED_LINES, SMALL_BLOCK, Block, Header, Kind, Preamble
 from codex_file_tools.syntax.naming import Definition, Definitions
 from codex_file_tools.syntax.parsing import parse
 from codex_file_tools.syntax.tree import Node
@@ -26,6 +27,9 @@ _TITLED_BY_LINE = frozenset({"impl_item", "table", "table_array_element", "media
 _MAX_PREAMBLE = 300
 # A callback of more lines that holds others is a suite by another name.
 _MAX_CASE = 150
+# Among the lines above a definition: a decorator or an attribute, and a doc comment.
+_DECORATOR = re.compile(r"\s*(?:@|#?\[)")
+_DOC_COMMENT = re.compile(r"\s*(?:///(?!/| *<reference)|/\*\*(?!\*))")
 
 
 def _spanning(one: range, other: range) -> range:
@@ -92,6 +96,31 @@ class ParsedCode:
         if definition and self.around(line).is_sure:
             return Block(self._extent(definition.node))
         return Block(self._fallback.defined_on(line).lines, is_sure=False)
+
+    def preamble(self, line: int) -> Preamble | None:
+        if line >= len(self._lines) or not self._lines[line].strip():
+            return None
+        own = self._named_on(line) or self._starting_on(line)
+        above = range(self._extent(own.node).start if own else self._above_preamble(line), line)
+        # Go has no mark for a doc comment, but starts it with the name.
+        by_name = f"// {self._definitions.text(own.name).decode(errors='replace')} " if own else "\n"
+        for start in above:
+            text = self._lines[start]
+            is_doc = own and start and (_DOC_COMMENT.match(text) or text.lstrip().startswith(by_name))
+            if is_doc or (_DECORATOR.match(text) and (own or self._path_to(start)[0].type in ("#", "@"))):
+                opens_the_file = above.start == 0 or self._lines[above.start - 1].startswith("#!")
+                return Preamble(start if opens_the_file else above.start, is_certain=True)
+        return Preamble(above.start, is_certain=False) if above else None
+
+    def bindings(self, line: int) -> Iterator[Definition]:
+        """All that gets its name on this line, with the keys of data and of dictionaries."""
+        for node in self._root.nodes_on(line, HEADER_WIDTH) if self._root else ():
+            found = self._definitions.of(node) or self._definitions.key(node)
+            if found and found.name.start_point[0] == line:
+                yield found
+
+    def text_of(self, start_byte: int, end_byte: int) -> str:
+        return self._source[start_byte:end_byte].decode(errors="replace")
 
     def outline(self, lines: range) -> Iterator[tuple[int, int, str]]:
         if not self._root:

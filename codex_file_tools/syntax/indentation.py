@@ -14,6 +14,7 @@ from codex_file_tools.syntax.model import (
     Block,
     Header,
     Kind,
+    Structure,
 )
 from codex_file_tools.text.document import Document
 from codex_file_tools.text.lines import closes_a_block, depth_of
@@ -63,7 +64,7 @@ def paragraph(lines: Sequence[str], line: int, is_lone: Callable[[int], bool]) -
     return range(start, stop) if stop - start <= SMALL_PARAGRAPH else range(line, line + 1)
 
 
-class IndentedText:
+class IndentedText(Structure):
     has_grammar = False
 
     def __init__(self, document: Document) -> None:

@@ -56,6 +56,8 @@ class Language:
     # A regex for closing words that the grammar takes for plain names when nothing is open.
     closers: str = ""
     has_preprocessor: bool = False
+    # Whether functions of one name differ by their parameters.
+    has_overloads: bool = False
     # A regex for text that would crash the grammar or exhaust memory, and is never given to it.
     hazard: str = ""
 
@@ -153,6 +155,7 @@ LANGUAGES = (
     Language(
         "Java",
         "tree_sitter_java:language",
+        has_overloads=True,
         files=_words(".java"),
         functions=_words(
             "method_declaration constructor_declaration compact_constructor_declaration "
@@ -171,6 +174,7 @@ LANGUAGES = (
         _C,
         name="C++",
         grammar="tree_sitter_cpp:language",
+        has_overloads=True,
         # A header may be C or C++, and this grammar reads both.
         files=_words(".cc .cpp .cxx .c++ .h .hh .hpp .hxx .ipp .inl .ino"),
         containers=_words("type_definition namespace_definition alias_declaration concept_definition"),
@@ -182,6 +186,7 @@ LANGUAGES = (
     Language(
         "C#",
         "tree_sitter_c_sharp:language",
+        has_overloads=True,
         files=_words(".cs .csx"),
         functions=_words(
             "method_declaration constructor_declaration destructor_declaration local_function_statement "
@@ -238,6 +243,7 @@ LANGUAGES = (
     Language(
         "Swift",
         "tree_sitter_swift:language",
+        has_overloads=True,
         files=_words(".swift"),
         interpreters=_words("swift"),
         functions=_words(
@@ -255,6 +261,7 @@ LANGUAGES = (
     Language(
         "Kotlin",
         "tree_sitter_kotlin:language",
+        has_overloads=True,
         files=_words(".kt .kts"),
         functions=_words("function_declaration secondary_constructor anonymous_initializer"),
         containers=_words("class_declaration object_declaration companion_object type_alias"),
@@ -276,6 +283,7 @@ LANGUAGES = (
     Language(
         "Scala",
         "tree_sitter_scala:language",
+        has_overloads=True,
         files=_words(".scala .sbt"),
         functions=_words("function_definition function_declaration"),
         containers=_words(
@@ -355,6 +363,8 @@ LANGUAGES = (
     ),
 )
 
+# Suffixes of the files in which a line's indent is a part of its meaning.
+_INDENTED = _words(".gd .hs .elm .fs .nim .coffee .sass .styl .pug .haml .slim .pyx")
 _BY_FILE = {name: language for language in LANGUAGES for name in language.files}
 _BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters}
 # The program, less its version, in `#!/bin/sh` or `#!/usr/bin/env -S python3.12 -u`.
@@ -365,6 +375,12 @@ _SHEBANG_WIDTH = 200
 def file_name(document: Document) -> PurePosixPath:
     """The last part of the document's name, in lower case."""
     return PurePosixPath(document.name.replace("\\", "/").rpartition("/")[2].lower())
+
+
+def indent_is_syntax(document: Document) -> bool:
+    if language := language_of(document):
+        return language.name in ("Python", "YAML")
+    return document.is_cells or file_name(document).suffix in _INDENTED
 
 
 def language_of(document: Document) -> Language | None:

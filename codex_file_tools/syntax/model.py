@@ -38,6 +38,14 @@ class Block(NamedTuple):
     is_sure: bool = True
 
 
+class Preamble(NamedTuple):
+    """The comments and decorators that stand directly above a line."""
+
+    start: int
+    # Decorators and doc comments belong to what follows. A plain comment may be a heading, a marker or a licence.
+    is_certain: bool
+
+
 class SyntaxProblem(NamedTuple):
     line: int
     description: str
@@ -55,6 +63,10 @@ class Structure(Protocol):
 
     def defined_on(self, line: int) -> Block:
         """For a line with a header: that definition alone, where `around` may give the one that holds it."""
+
+    def preamble(self, line: int) -> Preamble | None:
+        """What stands above the definition or statement on this line and goes with it, if a grammar says so."""
+        return None
 
     def outline(self, lines: range) -> Iterator[tuple[int, int, str]]:
         """The line, depth and title of each definition that is not local to a function."""

@@ -43,6 +43,11 @@ class Definitions:
             self._known[node] = self._read(node) if node.raw.is_named else None
         return self._known[node]
 
+    def key(self, node: Node) -> Definition | None:
+        """A key with its value, however short."""
+        is_key = node.type == "pair" or node.type in self._language.keys
+        return self._named(node, Kind.CONTAINER, is_value=True) if is_key else None
+
     def is_in_function(self, node: Node) -> bool:
         language = self._language
         return any(

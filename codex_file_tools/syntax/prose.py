@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codex_file_tools.syntax.languages import file_name
-from codex_file_tools.syntax.model import HEADER_WIDTH, SMALL_BLOCK, Block, Header, Kind
+from codex_file_tools.syntax.model import HEADER_WIDTH, SMALL_BLOCK, Block, Header, Kind, Structure
 from codex_file_tools.text.document import Document
 from codex_file_tools.text.lines import depth_of
 
@@ -45,7 +45,7 @@ class _Layout(NamedTuple):
     code_blocks: list[range]
 
 
-class Prose:
+class Prose(Structure):
     has_grammar = False
 
     def __init__(self, document: Document) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codex_file_tools.syntax.indentation import paragraph
-from codex_file_tools.syntax.model import HEADER_WIDTH, Block, Header, Kind, SyntaxProblem
+from codex_file_tools.syntax.model import HEADER_WIDTH, Block, Header, Kind, Structure, SyntaxProblem
 from codex_file_tools.text.document import Document
 
 _TOKEN = re.compile(
@@ -139,7 +139,7 @@ def sql_errors(document: Document) -> list[SyntaxProblem]:
     return _Reader(document).script.problems
 
 
-class Statements:
+class Statements(Structure):
     has_grammar = False
 
     def __init__(self, document: Document) -> None:

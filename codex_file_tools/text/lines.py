@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import overload
 
 _CHUNK = 1 << 16
-# A closing bracket or tag, or a keyword such as `end`, but not a variable of that name, as in `end = 5` or `done.set()`.
+# A closing bracket or tag, or a keyword such as `end`, but not a variable of that name: `end = 5`, `done.set()`.
 _CLOSER = re.compile(
     r"[)\]}]|</|/?>(?:$|[(,;]| [={])|(?:else|elif|elsif|except|finally|rescue|ensure|catch)\b(?! *[-+]?[=.])"
     r"|(?:end|fi|done|esac)\b(?! *[-+]?[=:.(\[])"

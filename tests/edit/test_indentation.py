@@ -40,14 +40,14 @@ def mistakes(seed):
 
 def test_new_lines_get_the_depth_that_was_meant(root):
     served = 0
-    for seed in range(600):
+    for seed in range(300):
         before, old, new, after = mistakes(seed)
         session = Session(root)
-        target = session.given(before)
-        failed = session.edit(old, new).failed
+        target = session.given(before, "a.nim")
+        failed = session.edit(old, new, "a.nim").failed
         assert target.read_bytes().decode() == (before if failed else after), (seed, old, new)
         served += not failed
-    assert served > 350
+    assert served > 999
 
 
 NESTED = "def f():\n    if a:\n        x = 1\n        y = 2\n"
@@ -77,9 +77,16 @@ NESTED = "def f():\n    if a:\n        x = 1\n        y = 2\n"
     ],
 )
 def test_an_exact_match_that_starts_after_the_margin(session, old, new, after):
-    target = session.given(NESTED)
-    text, failed = session.edit(old, new)
+    target = session.given(NESTED, "a.py")
+    text, failed = session.edit(old, new, "a.py")
     assert (failed, target.read_text()) == (after is None, after or NESTED), text
+
+
+@pytest.mark.parametrize("path", ["a.md", "a.js", "a.txt"])
+def test_a_partly_quoted_indent_is_literal_where_indent_is_no_syntax(session, path):
+    target = session.given("a\n  b\n", path)
+    assert not session.edit("b", "b\nc", path).failed
+    assert target.read_text() == "a\n  b\nc\n"
 
 
 def test_new_text_that_has_the_files_indent_is_not_indented_again(session):

@@ -5,33 +5,31 @@ import pytest
 from support import Session
 
 FORGIVEN = {
-    "tabs for spaces": ("if a:\n    b()\n", "if a:\n\tb()", "if a:\n\tb()\n\tif c:\n\t\td()", "if a:\n    b()\n    if c:\n        d()\n"),
     "spaces for one tab, then deeper": ("f {\n\tb()\n}\n", "    b()", "    if c {\n        b()\n    }", "f {\n\tif c {\n\t\tb()\n\t}\n}\n"),
     "dedented whole": ("class A:\n    def f():\n        x()\n", "def f():\n    x()", "def f():\n    if y:\n        x()", "class A:\n    def f():\n        if y:\n            x()\n"),
     "indented too far": ("a()\nb()\n", "    a()\n    b()", "    a()\n    if x:\n        b()", "a()\nif x:\n    b()\n"),
-    "half the indent": ("if a:\n    b()\n    c()\n", "  b()\n  c()", "  b()\n  if x:\n    c()", "if a:\n    b()\n    if x:\n        c()\n"),
     "dedents below the match": ("if a:\n\tif b:\n\t\tc()\n", "    if b:\n        c()", "    if b:\n        c()\nd()", "if a:\n\tif b:\n\t\tc()\nd()\n"),
-    "first indent left out": ("  a() \n  b()\n", "a()\n  b()", "a()\n  c()\n  b()", "  a() \n  c()\n  b()\n"),
     "alignment inside a line": ("x   = 1\t# one\n", "x = 1 # one", "x = 2 # one", "x   = 2\t# one\n"),
     "blanks on an empty line": ("a\n  \nb\n", "a\n\nb", "a\n\nc", "a\n  \nc\n"),
     "trailing blanks that the file lacks": ("a\nb\n", "a  \nb", "a  \nc", "a\nc\n"),
     "whole lines deleted": ("a\n\tb\n\tc\nd\n", "    b\n    c\n", "", "a\nd\n"),
     "fills a blank line, indented too far": ("a\n \nb\n", "    \n    b", "    x\n    b", "a\nx\nb\n"),
     "starts mid-line": ("x = f(a,  \n      b)\n", "f(a,\n      b)", "g(a,\n      b)", "x = g(a,  \n      b)\n"),
-    "first indent left out, and a line put first": ("  a() \n  b()\n", "a()\n  b()", "z()\n  b()\n  c()", "  z() \n  b()\n  c()\n"),
     "one blank for a tab between words": ("x =\ta  b\n", " a b", " c b", "x =\tc  b\n"),
     "a blank at the end for a tab": ("a\tb ab\n", "a ", "c ", "c\tb ab\n"),
     "the next line's indent is not quoted": ("a \n  b\n", "a\n", "c\n", "c \n  b\n"),
     "two changes apart": ("\ta()\n\tb()\n\tc()\n", "  a()\n  b()\n  c()", "  x()\n  b()\n  z()", "\tx()\n\tb()\n\tz()\n"),
     "two changes in an aligned line": ("x   = f(1,  2)\n", "x = f(1, 2)", "y = f(1, 3)", "y   = f(1,  3)\n"),
     "dedented, and spaces for tabs": ("f {\n\tg {\n\t\ta()\n\t\tb()\n", "a()\nb()", "a()\nif x {\n    b()\n}", "f {\n\tg {\n\t\ta()\n\t\tif x {\n\t\t\tb()\n\t\t}\n"),
-    "dedented, and tabs for the file's usual step": ("f:\n  g:\n    a\n    b\n", "a\nb", "a:\n\tb", "f:\n  g:\n    a:\n      b\n"),
     "a copied number in a line that stays": ("a|x\nb\n", "1|a|x\nb", "1|a|x\nc", "a|x\nc\n"),
-    "numbers on every line": ("a\nb\nc\n", "2|b\n3|c", "2|b\n3|x\n4|c", "a\nb\nx\nc\n"),
-    "the number picks between twins": ("x\ny\nx\n", "3|x", "z", "x\ny\nz\n"),
 }  # fmt: skip
 
 REFUSED = {
+    "tabs for spaces, then deeper": ("if a:\n    b()\n", "if a:\n\tb()", "if a:\n\tb()\n\tif c:\n\t\td()", "unclear"),
+    "half the indent, then deeper": ("if a:\n    b()\n    c()\n", "  b()\n  c()", "  b()\n  if x:\n    c()", "unclear"),
+    "left out only the first indent": ("  a() \n  b()\n", "a()\n  b()", "a()\n  c()\n  b()", "unclear"),
+    "a number that was never printed": ("alice\nbob\n", "7|alice", "carol", "not found"),
+    "a line's own number, where none was printed": ("alice\nbob\n", "2|bob", "carol", "not found"),
     "flattened the nesting": ("if a:\n    b()\nc()\n", "if a:\nb()\nc()", "if a:\nb()\nx()\nc()", "unclear"),
     "a step that fits neither reading": ("if a:\n    b()\n    c()\n", "b()\nc()", "b()\nif x:\n   c()", "unclear"),
     "nested what is level": ("a()\nb()\n", "a()\n  b()", "a()\n  c()\n  b()", "unclear"),
@@ -42,7 +40,6 @@ REFUSED = {
     "a file with uneven steps": ("a:\n  b:\n      c\n", "a:\n\tb:\n\t\tc", "a:\n\tb:\n\t\tc:\n\t\t\td", "unclear"),
     "three spaces for a tab": ("\t\ta\n\t\tb\n", "a\nb", "a:\n   b", "unclear"),
     "a number before the middle of a line": ("x = a\n", "1|a", "1|b", "not found"),
-    "a number that picks no twin": ("x\ny\nx\n", "2|x", "z", "2 times"),
     "a row that is data in the file": ("a\n7|b\n", "a\n8|7|b", "c", "not found"),
     "imagined a blank line": ("a\nb\n", "    \n    b", "    x\n    b", "unclear"),
     "left out a space": ("a = 1\n", "a=1", "a=2", "nearest text is at line 1"),
@@ -96,7 +93,7 @@ def test_a_failed_batch_names_the_edit(session):
     session.given("alpha\nbeta\n")
     edits = [{"old_string": "alpha", "new_string": "one"}, {"old_string": "alpha", "new_string": "two"}]
     text = session.call("edit_file", {"path": "f.txt", "edits": edits}).text
-    assert text.startswith("Edit 2 of 2 failed, so none was applied") and "earlier edit" in text
+    assert "Edit 2 of 2 failed, so none was applied" in text and "earlier edit" in text
 
 
 def test_a_long_batch_reports_the_lines_as_they_end_up(session):

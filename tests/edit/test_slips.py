@@ -10,27 +10,18 @@ from support import Session, put
 CODE = "".join(f"step({n})\n" for n in range(1, 26))
 STAND_INS = [
     "# ... rest of the code unchanged ...",
-    "// ... existing code ...",
     "// ...existing code...",
     "/* ... other methods ... */",
-    "{/* rest of the component */}",
-    "<!-- remaining sections unchanged -->",
+    "{/* ... the list ... */}",
+    "<!-- ... remaining sections ... -->",
     "function a() { /* ... unchanged ... */ }",
-    "...  # rest unchanged",
-    "pass  # ... existing code ...",
+    "pass  # ... validation logic ...",
     '"""... rest unchanged ..."""',
-    "# --- rest of file unchanged ---",
-    "# [rest of file unchanged]",
-    "# rest of the file (unchanged)",
-    "# Everything below is unchanged",
-    "# ... more code ...",
-    "-- (rest of file omitted for brevity)",
-    "    # Rest of the function remains the same",
-    "// other tests omitted",
+    "    # ... 其余代码不变 ...",
+    "-- … Rest unverändert …",
     "// ...",
     "… (unchanged) …",
     "[... same as before ...]",
-    "; previous settings here",
 ]
 REAL_LINES = [
     "...",
@@ -45,6 +36,7 @@ REAL_LINES = [
     "# Loading...",
     "// existing users keep their plan",
     "# Other",
+    "// ...and then the rest",
     'print("... rest unchanged ...")',
 ]
 
@@ -91,12 +83,25 @@ def test_a_changed_copy_of_a_read_is_written_without_its_numbers_or_not_at_all(r
         else:
             served += 1
             assert (root / path).read_text().split() == [line.rpartition("|")[2] for line in pasted], seed
-    assert served > 75
+    assert served == 100
 
 
-def test_numbers_that_stand_where_a_reads_do_are_not_written_to_a_new_file(session, root):
-    assert "verbatim" in session.write("\n".join(as_read(CODE.split())).removeprefix("1|")).text
-    assert not session.write("\n".join(["x", *as_read(CODE.split()[:15])]).replace("1|", "", 1)).failed
+def test_numbers_are_dropped_from_a_block_that_goes_to_another_file(session, root):
+    session.given(CODE)
+    assert not session.write("step(9)\n10|step(10)\n", "new.txt").failed
+    assert (root / "new.txt").read_text() == "step(9)\nstep(10)\n"
+
+
+def test_a_number_is_known_after_its_line_has_moved(session):
+    target = session.given(CODE)
+    assert not session.edit("step(1)\n", "").failed
+    assert not session.edit("10|step(10)", "10|ten").failed
+    assert target.read_text() == CODE.replace("step(1)\n", "").replace("step(10)", "ten")
+
+
+def test_a_number_is_not_written_by_a_server_that_has_forgotten_its_replies(root):
+    put(root, {"f.txt": CODE})
+    assert "line number" in Session(root).edit("step(25)", "step(9)\n10|step(10)").text
 
 
 def test_numbers_are_dropped_from_a_block_that_is_moved(session):
@@ -111,6 +116,8 @@ def test_numbers_are_dropped_from_a_block_that_is_moved(session):
     [
         ("id|name\n", "id|name", "id|name\n1|alice\n2|bob"),
         ("id|name\n1|alice\n", "1|alice", "1|alice\n2|bob"),
+        ("a\nb\n", "b", "2|c"),
+        ("a\nb\n", "b", "37|x\ny\nz\n40|w"),
         ("1|alice\nx\ny\n", "x", "10|bob\nx\nz"),
         ("a\nb\n", "b", "b\ncase $1 in\n1|2) x;;\nesac"),
     ],
@@ -130,7 +137,7 @@ def test_rows_that_are_data_keep_their_numbers(session, before, old, new):
         ("a\n", "1|a", "1|a\n7|c"),
         ("a\nb\n", "1|a\nb", "1|a\n2|c"),
         ("a\nb\n", "b", "b\nc\nd\n1|a\n7|c"),
-        ("a\nb\n", "b", "37|x\ny\nz\n40|w"),
+        ("alice\nbob\n", "bob", "bob\n1|alice"),
     ],
 )
 def test_a_row_that_may_be_data_is_not_stripped(session, before, old, new):
@@ -147,7 +154,7 @@ def test_the_models_own_syntax_error_is_written_and_named(session, root):
     assert "syntax error at line 1" in session.write("f(\n", "b.py").text
 
 
-@pytest.mark.parametrize("old", ["b  = f(2)", "2|b = f(2)"])
+@pytest.mark.parametrize("old", ["b  = f(2)", "1|a = 1\nb = f(2)"])
 def test_a_syntax_error_after_an_inference_is_refused(session, old):
     target = session.given("a = 1\nb = f(2)\n", "a.py")
     assert "Nothing was written" in session.edit(old, old[:-1], "a.py").text

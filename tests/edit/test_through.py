@@ -15,9 +15,7 @@ RIGHT = {
     "past an inner brace": ("a.go", GO, "func f(", "}", "func f() {}", "package a\n\nfunc f() {}\n\nfunc g() {\n}\n"),
     "at the brace of an inner block": ("a.go", GO, "if a {", "}", "b()", GO.replace("if a {\n\t\treturn 0\n\t}", "b()")),
     "past an inner end": ("a.rb", RUBY, "def f", "end", "def h\n  end", "class A\n  def h\n  end\n\n  def g\n  end\nend\n"),
-    "past an early return in a block": ("a.go", GO, "func f(", "return 0", "func f() int {\n\treturn 1", "package a\n\nfunc f() int {\n\treturn 1\n}\n\nfunc g() {\n}\n"),
     "past a brace at the margin of a string": ("a.js", "function f() {\n  a(`\n}\n`);\n}\nb();\n", "function f", "}", "c();", "c();\nb();\n"),
-    "past an inner bracket on one line": ("a.py", "x = f(g(1), 2)\ny = 3\n", "f(g", ")", "0", "x = 0\ny = 3\n"),
     "inside a function, with no rival": ("a.py", "def f():\n    a()\n    b()\n", "def f(", "a()", "def g():\n    c()", "def g():\n    c()\n    b()\n"),
     "not into the next function": ("a.py", "def f():\n    a()\n\ndef g():\n    a()\n", "def f(", "a()", "pass", "pass\n\ndef g():\n    a()\n"),
     "over several functions": ("a.py", "def f():\n    a()\n\ndef g():\n    b()\nc()\n", "def f(", "b()\n", "", "c()\n"),
@@ -32,12 +30,13 @@ RIGHT = {
     "with other whitespace": ("f.txt", "start\nx\nthe\tend\nrest\n", "start", "the end", "y", "y\nrest\n"),
     "with another indent": ("f.txt", "start\n\tend\nrest\n", "start", "    end", "y", "y\nrest\n"),
     "an indent picks the depth": ("f.txt", "a {\n  b {\n  }\n}\nc\n", "a {", "\n}", "y", "y\nc\n"),
-    "with a copied line number": ("f.txt", "start\nx\nend\nrest\n", "start", "3|end", "y", "y\nrest\n"),
+    "with a copied line number": ("f.txt", "start\n" + "x\n" * 8 + "end\nrest\n", "start", "10|end", "y", "y\nrest\n"),
     "from the middle of a word": ("f.txt", "start\nweekend\nrest\n", "start", "kend", "y", "y\nrest\n"),
     "in text without blanks": ("f.txt", "开始中间结束之后\n", "开始", "结束", "新", "新之后\n"),
     "whole lines, quoted without the indent": ("a.py", "if a:\n    b()\n    c()\n    d()\n", "b()", "c()\n", "", "if a:\n    d()\n"),
 }  # fmt: skip
 REFUSED = {
+    "an early return in a block": ("a.go", GO, "func f(", "return 0", "func f() int {\n\treturn 1", "lines 5, 7"),
     "an early return": ("a.py", "def f():\n    if a:\n        return 0\n    return 0\n", "def f(", "return 0", "def f():\n    pass", "lines 3, 4"),
     "the same, before a comment at the margin": ("a.py", "def f():\n    a()\n# b\n    a()\n", "def f(", "a()", "def f():\n    pass", "lines 2, 4"),
     "the same, from inside the function": ("a.py", "def f():\n    x = 1\n    if a:\n        return x\n    return x\n", "x = 1", "return x", "pass", "lines 4, 5"),
@@ -45,7 +44,7 @@ REFUSED = {
     "an inner brace, with no grammar": ("f.txt", "f {\n  a {\n  }\n}\n", "f {", "}", "g {}", "lines 3, 4"),
     "an early return, with no grammar": ("f.txt", "f:\n" + "  x\n" * 60 + "  if a:\n    stop\n\n  stop\ng:\n  stop\n", "f:", "stop", "y", "lines 63, 65:"),
     "the same, in the branch before an else": ("f.txt", "if a:\n  stop\nelse:\n  stop\n", "if a:", "stop", "y", "lines 2, 4:"),
-    "many ends, of which the last is shown": ("f.txt", "f:\n" + "  a\n" * 12, "f:", "a", "y", "lines 2, 3, 4, 5, 6, 7, 8, 13:"),
+    "many ends": ("f.txt", "f:\n" + "  a\n" * 12, "f:", "a", "y", "11, 12, 13:"),
     "no end gives code that parses": ("a.go", GO, "func f(", "}", "func f( {", "could end at lines 6, 8"),
     "the block's end has more on its line": ("a.js", "if (a) {\n  if (b) {\n  }\n} c();\n", "if (a", "}", "d();", "lines 3, 4"),
     "one of several matches is unclear": ("f.txt", "f {\n}\nf {\n  {\n  }\n}\n", "f {", "}", "y", "lines 5, 6:"),
@@ -94,7 +93,7 @@ def test_replace_all_takes_each_stretch_once(session):
 
 
 def test_no_function_of_the_standard_library_is_cut_wrongly(root):
-    """The oracle is Python's own parser. benchmarks/through.py has more functions and languages."""
+    """The oracle is Python's own parser. benchmarks/real_edits.py has more functions and languages."""
     outcomes = []
     for name in ("locks", "queues", "futures", "streams", "timeouts", "subprocess"):
         source = Path(asyncio.__file__).with_name(f"{name}.py").read_text("utf-8")

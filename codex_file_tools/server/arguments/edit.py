@@ -21,6 +21,7 @@ from codex_file_tools.text.document import with_newlines
 from codex_file_tools.wording import clip
 
 MAX_EDITS = 1_000
+_FAULTS_NAMED = 20
 _WRITE_ALIASES = {"path": PATH_ALIASES, "content": "contents text filetext data body", "overwrite": "", "verbatim": ""}
 _EDIT_ALIASES = {
     "path": PATH_ALIASES,
@@ -70,7 +71,7 @@ def edit_arguments(given: Values) -> tuple[str, list[Edit | Correction]]:
     if len(items) > MAX_EDITS:
         raise Refusal(f"`edits` takes at most {MAX_EDITS:,} edits.")
     shared = {key: values[key] for key in ("replace_all", "verbatim", "retry") if key in values}
-    edits = []
+    edits, faults = [], []
     for number, item in enumerate(items, 1):
         try:
             own = _known(item, _EDIT_ALIASES)
@@ -78,7 +79,9 @@ def edit_arguments(given: Values) -> tuple[str, list[Edit | Correction]]:
                 raise Refusal("It names another file; make one call for each file.")
             edits.append(_edit_or_correction(shared | own))
         except Refusal as refusal:
-            raise Refusal(f"Edit {number} of {len(items)} is not valid, so none was applied. {refusal}") from None
+            faults.append(f"Edit {number} of {len(items)} is not valid, so none was applied. {refusal}")
+    if faults:
+        raise Refusal("\n".join(faults[:_FAULTS_NAMED]))
     return path, edits
 
 
@@ -96,6 +99,11 @@ def _known(given: Values, aliases: Mapping[str, str]) -> dict[str, Any]:
 def _edit_or_correction(given: Values) -> Edit | Correction:
     # Some models fill in every argument of the schema, with "" or false for those that they do not mean.
     values = {key: value for key, value in given.items() if key == "new_string" or not (value is False or value == "")}
+    if isinstance(values.get("append"), str) and not values.get("new_string"):
+        # The text to add was given as `append` itself.
+        values |= {"new_string": values["append"], "append": True}
+    if not flag_of(values, "append"):
+        values.pop("append", None)
     if "retry" not in values:
         return _edit(values, is_old_string_empty=given.get("old_string") == "")
     number = 1 if values["retry"] is True else number_of(values, "retry") or 0
@@ -105,34 +113,19 @@ def _edit_or_correction(given: Values) -> Edit | Correction:
     if not fills_in_everything:
         changed |= {key: empty for key, empty in _CLEARED.items() if key in given and key not in values}
     if any(place in values for place in _PLACES):
-        relocated = _edit({"new_string": "", **values})
-        changed |= {"place": relocated.place, "anchor": relocated.anchor}
-        if relocated.new:
-            changed["new"] = relocated.new
+        place = _place_of(values)
+        changed |= {"place": place, "anchor": "" if place == "append" else _edit_text(values, place)}
     # Such a model also sends an empty new_string, which would turn the kept edit into a deletion.
-    if "new" not in changed and "new_string" in values and (values["new_string"] or not fills_in_everything):
+    if "new_string" in values and (values["new_string"] or not fills_in_everything):
         changed["new"] = _edit_text(values, "new_string")
     return Correction(number, changed)
 
 
 def _edit(values: dict[str, Any], is_old_string_empty: bool = False) -> Edit:
-    if isinstance(values.get("append"), str) and not values.get("new_string"):
-        # The text to add was given as `append` itself.
-        values |= {"new_string": values["append"], "append": True}
-    if not flag_of(values, "append"):
-        values.pop("append", None)
     if "through" in values and "start_at" in values and not any(place in values for place in _PLACES):
         # "From this text through that one."
         values["old_string"] = values.pop("start_at")
-    places = [place for place in _PLACES if place in values]
-    if not places:
-        problem = "is empty" if is_old_string_empty else "is missing"
-        raise Refusal(
-            f"`old_string` {problem}. To insert, give `before`, `after` or `append`; to create, use write_file."
-        )
-    if len(places) > 1:
-        raise Refusal(f"Give only one of `{places[0]}` and `{places[1]}`. `start_at` says where to begin looking.")
-    place = places[0]
+    place = _place_of(values, is_old_string_empty)
     edit = Edit(
         anchor="" if place == "append" else _edit_text(values, place),
         new=_edit_text(values, "new_string", ' To delete the text, pass "".' if place == "old_string" else ""),
@@ -146,6 +139,18 @@ def _edit(values: dict[str, Any], is_old_string_empty: bool = False) -> Edit:
     if is_plain_replacement and edit.anchor == edit.new and values["old_string"] != values["new_string"]:
         raise Refusal(f"The texts differ only in line endings. {_ENDINGS_ARE_KEPT}")
     return edit
+
+
+def _place_of(values: Values, is_old_string_empty: bool = False) -> Place:
+    places = [place for place in _PLACES if place in values]
+    if not places:
+        problem = "is empty" if is_old_string_empty else "is missing"
+        raise Refusal(
+            f"`old_string` {problem}. To insert, give `before`, `after` or `append`; to create, use write_file."
+        )
+    if len(places) > 1:
+        raise Refusal(f"Give only one of `{places[0]}` and `{places[1]}`. `start_at` says where to begin looking.")
+    return places[0]
 
 
 def _edit_text(values: Values, key: str, hint: str = "") -> str:

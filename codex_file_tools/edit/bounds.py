@@ -1,0 +1,61 @@
+"""A definition that an anchor names bounds the edit. One wrong character must not carry it into the next."""
+
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from codex_file_tools.edit.request import Edit, Span
+from codex_file_tools.syntax import Kind, structure
+from codex_file_tools.text.document import Document
+
+# A name is looked for in this many lines of an anchor.
+_LINES_NAMING = 20
+# Similarity is quadratic, so it looks at no more than this of a quote, and of a definition.
+_QUOTE_COMPARED, _TEXT_COMPARED = 200, 20_000
+_MISQUOTE_SCORE = 70
+
+
+class Named(NamedTuple):
+    """A definition with its decorators and comment, as positions in the text."""
+
+    start: int
+    end: int
+    # Its line up to the end of its name, as in "def total".
+    title: str
+    is_sure: bool
+
+
+def named_by(document: Document, span: Span) -> Named | None:
+    """The definition that holds the end of `span`, and whose name is a part of it."""
+    code, last = structure(document), span.start + len(document.text[span.start : span.end].rstrip())
+    for line in document.lines_of(*span)[:_LINES_NAMING]:
+        header, offset = code.header(line), document.starts[line]
+        if header and span.start < offset + header.name.stop and offset + header.name.start < span.end:
+            lines, is_sure = code.defined_on(line)
+            # A value on one line has no inside, so it only marks a place.
+            is_a_mark = header.kind is Kind.CONTAINER and lines.stop == line + 1
+            if not is_a_mark and last <= document.starts[lines.stop]:
+                title = document.lines[line][: header.name.stop].strip()
+                return Named(document.starts[lines.start], document.starts[lines.stop], title, is_sure)
+    return None
+
+
+def overruns(document: Document, old: Span, through: Span, edit: Edit, around: Named | None) -> bool:
+    """Whether `through` lies past the definition that the edit starts in, though no run of definitions is meant."""
+    code, named = structure(document), named_by(document, old) or around
+    end = named.end if named else document.starts[code.around(document.line_at(old.end - 1)).lines.stop]
+    if not document.text[end : through.end].strip() or named_by(document, through):
+        return False
+    headers = {line: header for line in document.lines_of(end, through.end) if (header := code.header(line))}
+    if any(document.lines[line][: header.name.stop].strip() in edit.new for line, header in headers.items()):
+        return False
+    if named and named.title in edit.new:
+        return True
+    is_bounded = named or any(header.kind is Kind.FUNCTION for header in headers.values())
+    return bool(is_bounded) and through.start >= end and is_misquoted(edit.through, document.text[old.end : end])
+
+
+def is_misquoted(quote: str, text: str) -> bool:
+    """Whether `text` has something like `quote`. That can stop an edit, but never places one."""
+    quote, text = quote.strip()[-_QUOTE_COMPARED:], text[-_TEXT_COMPARED:]
+    return fuzz.partial_ratio(quote, text.ljust(len(quote))) >= _MISQUOTE_SCORE

@@ -129,4 +129,4 @@ class FileTools:
         """With pages no longer than what the client passes on whole."""
         if caller.reply_bytes is None or caller.reply_bytes >= self.settings.page_bytes:
             return self.settings
-        return self.settings.model_copy(update={"page_bytes": max(caller.reply_bytes, _SMALLEST_PAGE_BYTES)})
+        return self.settings._replace(page_bytes=max(caller.reply_bytes, _SMALLEST_PAGE_BYTES))

@@ -28,7 +28,8 @@ def label_of(hit: Hit, shown: Set[int], labelled: set[range]) -> str:
             return "[unsure where this definition ends]"
         # Methods of one name are told apart by their class, which their own lines do not show.
         return f"[in {clip(header.parents[-1], _NAME_WIDTH)}]" if header.parents and is_asked_for else ""
-    if name_line == hit.line and not is_asked_for:
-        return ""
     name = hit.file.document.lines[name_line][header.name.start : header.name.stop]
+    # The hit shows the name already, or there is none, as in `const {a, b} = ...`.
+    if not is_asked_for and (name_line == hit.line or name.startswith(("{", "[", "("))):
+        return ""
     return f"[in {clip('.'.join([*header.parents[-1:], name]), _NAME_WIDTH)} {lines.start + 1}-{lines.stop}]"

@@ -145,7 +145,7 @@ def _mcp(call: ToolCall) -> Counter[str]:
     if route == "other_mcp" and not any(re.search("path|file", key) for key in call.arguments):
         return Counter()
     counts = Counter[str]()
-    if route == "tools" and call.arguments.get("regex"):
+    if route == "tools" and (call.arguments.get("find") or call.arguments.get("regex")):
         # This does the job of rg, which is no read either.
         counts["searches_tools"] = 1
     elif re.search("read|view", call.tool):

@@ -13,7 +13,7 @@ from codex_file_tools.codex.config import codex_home
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.activity import activity
 from codex_file_tools.lab.cost import DEFAULT_WEIGHTS, formula
-from codex_file_tools.lab.summary import Summary, summarize, summary_rows
+from codex_file_tools.lab.summary import ROUTE_ROWS, SHARE_ROWS, WORK_ROWS, Summary, summarize, summary_rows
 from codex_file_tools.lab.table import table
 from codex_file_tools.lab.transcripts import read_transcript, rollouts, rollouts_under
 from codex_file_tools.lab.trial import RUN_FOLDER_PREFIX
@@ -52,7 +52,10 @@ def stats(paths: list[Path], days: int | None, split: Split, weights: Sequence[f
     found, skipped = _read(paths, days)
     if not found:
         places = ", ".join(map(str, paths or [codex_home()]))
-        raise Refusal(f"No Codex transcripts with any activity are in {places}. Those of trials are left out.")
+        raise Refusal(
+            f"No Codex transcripts with any activity are in {places}. "
+            "Those of trials and of Codex before 0.162.1 are left out."
+        )
     if as_json:
         record = {
             "format": 1,
@@ -78,7 +81,7 @@ def stats(paths: list[Path], days: int | None, split: Split, weights: Sequence[f
 def _read(paths: list[Path], days: int | None) -> tuple[list[_Rollout], Counter[str]]:
     """The rollouts with any activity, and how much was left out for each reason."""
     found = []
-    skipped = Counter(trial_runs=0, empty_sessions=0, unreadable_records=0)
+    skipped = Counter(trial_runs=0, older_codex=0, empty_sessions=0, unreadable_records=0)
     for path in _files(paths):
         if days and (time.time() - path.stat().st_mtime) / _SECONDS_IN_A_DAY > days:
             continue
@@ -86,6 +89,8 @@ def _read(paths: list[Path], days: int | None) -> tuple[list[_Rollout], Counter[
         skipped["unreadable_records"] += transcript.unreadable_records
         if not paths and Path(transcript.cwd).parent.name.startswith(RUN_FOLDER_PREFIX):
             skipped["trial_runs"] += 1
+        elif transcript.is_too_old:
+            skipped["older_codex"] += 1
         elif not transcript.requests and not transcript.calls:
             skipped["empty_sessions"] += 1
         else:
@@ -132,10 +137,11 @@ def _figures(groups: dict[str, _Group], weights: Sequence[float]) -> dict[str, o
 
 
 def _table(groups: dict[str, _Group], weights: Sequence[float]) -> str:
+    summaries = [group.summary(weights) for group in groups.values()]
     return table(
         [
             ["", *groups],
             ["sessions", *(f"{len(group.sessions):,}" for group in groups.values())],
-            *summary_rows([group.summary(weights) for group in groups.values()], "session"),
+            *summary_rows(summaries, [*ROUTE_ROWS, *SHARE_ROWS, *WORK_ROWS], "session"),
         ]
     )

@@ -8,6 +8,8 @@ from codex_file_tools.lab.activity import EDITS, READS, SEARCHES
 from codex_file_tools.lab.cost import cost_of
 from codex_file_tools.lab.table import number, quotient
 
+_TOTALS = ("calls", "tool_errors", "exact_repeats", "gate_rejections", "gate_notices")
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -38,19 +40,16 @@ class Summary:
     gate_notices: int
 
 
+def share_by(counts: Counter[str], route: str) -> float | None:
+    """Of all searches, reads and edits."""
+    keys = [*SEARCHES, *READS, *EDITS]
+    return quotient(sum(counts[key] for key in keys if key.endswith(route)), sum(counts[key] for key in keys))
+
+
 def summarize(counts: Counter[str], runs: int, weights: Sequence[float]) -> Summary:
-    reads_and_edits = sum(counts[key] for key in (*READS, *EDITS))
     return Summary(
-        reads_tools=counts["reads_tools"],
-        reads_shell=counts["reads_shell"],
-        reads_other_mcp=counts["reads_other_mcp"],
-        edits_tools=counts["edits_tools"],
-        edits_patch=counts["edits_patch"],
-        edits_shell=counts["edits_shell"],
-        edits_other_mcp=counts["edits_other_mcp"],
-        searches_tools=counts["searches_tools"],
-        searches_shell=counts["searches_shell"],
-        adoption=quotient(counts["reads_tools"] + counts["edits_tools"], reads_and_edits),
+        **{key: counts[key] for key in (*READS, *EDITS, *SEARCHES, *_TOTALS)},
+        adoption=share_by(counts, "tools"),
         lines_per_read=quotient(counts["read_lines"], counts["measured_reads"]),
         replacements_per_edit=quotient(counts["replacements"], counts["measured_edits"]),
         uncached=quotient(counts["uncached"], runs),
@@ -59,42 +58,39 @@ def summarize(counts: Counter[str], runs: int, weights: Sequence[float]) -> Summ
         output=quotient(counts["output"], runs),
         requests=quotient(counts["requests"], runs),
         cost=quotient(cost_of(counts, weights), runs),
-        calls=counts["calls"],
-        tool_errors=counts["tool_errors"],
-        exact_repeats=counts["exact_repeats"],
-        gate_rejections=counts["gate_rejections"],
-        gate_notices=counts["gate_notices"],
     )
 
 
 # A field, its label and its format.
-_ROWS = (
+Rows = Sequence[tuple[str, str, str]]
+ROUTE_ROWS: Rows = (
+    *((key, f"searches: {route}", ",.0f") for key, route in SEARCHES.items()),
     *((key, f"reads: {route}", ",.0f") for key, route in READS.items()),
     *((key, f"edits: {route}", ",.0f") for key, route in EDITS.items()),
-    ("adoption", "share by our tools", ".0%"),
-    *((key, f"searches: {route}", ",.0f") for key, route in SEARCHES.items()),
-    ("lines_per_read", "lines per read", ",.1f"),
-    ("replacements_per_edit", "replacements per edit", ",.1f"),
+)
+SHARE_ROWS: Rows = (("adoption", "share by our tools", ".0%"),)
+WORK_ROWS: Rows = (
     ("uncached", "uncached tokens per {unit}", ",.0f"),
     ("cache_writes", "of those, cache writes", ",.0f"),
     ("cached", "cached tokens per {unit}", ",.0f"),
     ("output", "output tokens per {unit}", ",.0f"),
     ("cost", "cost index per {unit}", ",.0f"),
     ("requests", "model requests per {unit}", ",.1f"),
+    ("lines_per_read", "lines per read", ",.1f"),
+    ("replacements_per_edit", "replacements per edit", ",.1f"),
     ("calls", "tool calls", ",.0f"),
     ("tool_errors", "tool errors", ",.0f"),
     ("exact_repeats", "exact repeats", ",.0f"),
     ("gate_rejections", "gate rejections", ",.0f"),
     ("gate_notices", "gate notices", ",.0f"),
 )
-_HIDDEN_WHEN_ZERO = ("reads_other_mcp", "edits_other_mcp", "cache_writes", *SEARCHES)
 
 
-def summary_rows(summaries: Sequence[Summary], unit: str) -> list[list[str]]:
-    """A column for each summary. `unit` is what the means are for: a run or a session."""
+def summary_rows(summaries: Sequence[Summary], wanted: Rows, unit: str) -> list[list[str]]:
+    """A column for each summary, and no row that is all zero. `unit` is what the means are for: a run or a session."""
     rows = []
-    for key, label, form in _ROWS:
+    for key, label, form in wanted:
         values = [getattr(summary, key) for summary in summaries]
-        if any(values) or key not in _HIDDEN_WHEN_ZERO:
+        if any(values):
             rows.append([label.format(unit=unit), *(number(value, form) for value in values)])
     return rows

@@ -19,16 +19,13 @@ from codex_file_tools.gate.hook import NOTICED, REJECTED
 # A record's payload is Codex's, and differs between its versions.
 _Payload = dict[str, Any]
 
+_OLDEST_CODEX = (0, 162, 1)
 _BLOCKED = "Command blocked by PreToolUse hook"
 _PATCH_FAILED = re.compile(r"(?m)^apply_patch verification failed")
 _EXIT_FAILURE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) [1-9]")
 # A JavaScript string in any of its three kinds of quote, and one of those after `cmd:`.
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
 _COMMAND_IN_SCRIPT = re.compile(rf"""\bcmd["']?\s*:\s*({_STRING})""")
-# From "*** Update File: a.py" up to the next file or the end of the patch.
-_PATCH_SECTION = re.compile(
-    r"(?ms)^\*\*\* (?P<verb>\w+) File: (?P<path>.*?)$(?P<body>.*?)(?=^\*\*\* \w+ (?:File|Patch))"
-)
 # A UUID of version 7 starts with the time, so two of them sort in the order in which they were made.
 _TIMED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 # Our server's hidden tool. A hook calls it, never the model.
@@ -79,6 +76,8 @@ class Transcript:
     model: str = ""
     provider: str = ""
     offers_our_tools: bool = False
+    # Written by a Codex whose records we do not know.
+    is_too_old: bool = False
     calls: list[ToolCall] = field(default_factory=list)
     # For each model request: uncached (of which cache_writes), cached and output tokens.
     requests: list[Counter[str]] = field(default_factory=list)
@@ -140,22 +139,18 @@ class _Reader:
     def __init__(self) -> None:
         self.transcript = Transcript()
         self._awaiting_output: dict[str, list[ToolCall]] = {}
-        # Older versions record no usage for each request, only a running total.
-        self._requests_from_totals: list[Counter[str]] = []
-        self._running_total: object = None
         self._is_fork = False
         self._in_parents_turn = False
 
     def finished(self) -> Transcript:
-        """Codex's own records also cover calls inside code mode, but older versions keep none for the shell."""
+        """Codex's own records also cover calls inside code mode, but a `legacy` thread keeps none for the shell."""
         transcript = self.transcript
-        recorded = {call.kind for call in transcript.calls if not call.asked and call.input}
+        has_records = any(call.kind == "shell" and not call.asked for call in transcript.calls)
         transcript.calls = [
             call
             for call in transcript.calls
-            if not (call.asked and call.kind in recorded) and (call.server, call.tool) != _HOOK_CALL
+            if not (call.asked and has_records) and (call.server, call.tool) != _HOOK_CALL
         ]
-        transcript.requests = transcript.requests or self._requests_from_totals
         return transcript
 
     def take(self, kind: str, payload: _Payload) -> None:
@@ -163,8 +158,6 @@ class _Reader:
             self._take_header(payload)
         elif payload.get("type") == "additional_tools":
             self.transcript.offers_our_tools |= f"mcp__{SERVER_NAME}" in json.dumps(payload)
-        elif payload.get("type") == "token_count":
-            self._take_total(payload.get("info"))
         else:
             self._follow_turn(payload)
             if not self._in_parents_turn:
@@ -179,6 +172,8 @@ class _Reader:
         transcript.thread, transcript.cwd = str(payload["id"]), str(payload["cwd"])
         transcript.session = str(payload.get("session_id") or transcript.thread)
         transcript.provider = str(payload.get("model_provider", ""))
+        version = tuple(map(int, re.findall(r"\d+", str(payload.get("cli_version")))))
+        transcript.is_too_old = bool(version) and version < _OLDEST_CODEX
         self._is_fork = bool(payload.get("forked_from_id")) or transcript.session != transcript.thread
 
     def _follow_turn(self, payload: _Payload) -> None:
@@ -186,13 +181,6 @@ class _Reader:
         turn, thread = str(payload.get("turn_id")), self.transcript.thread
         if self._is_fork and _TIMED_ID.fullmatch(turn) and _TIMED_ID.fullmatch(thread):
             self._in_parents_turn = turn < thread
-
-    def _take_total(self, info: _Payload | None) -> None:
-        # The same total is sent again whenever the rate limits change.
-        if info and info["total_token_usage"] != self._running_total:
-            self._running_total = info["total_token_usage"]
-            if not self._in_parents_turn:
-                self._requests_from_totals.append(_tokens(info["last_token_usage"]))
 
     def _take_activity(self, kind: str, payload: _Payload) -> None:
         transcript, inner = self.transcript, payload.get("type")
@@ -202,7 +190,7 @@ class _Reader:
             transcript.requests.append(_tokens(payload["usage"]))
         elif kind == "event_msg":
             transcript.calls += _recorded(payload["item"] if inner == "item_completed" else payload)
-        elif inner in ("function_call", "custom_tool_call", "local_shell_call"):
+        elif inner in ("function_call", "custom_tool_call"):
             calls = list(_asked(payload))
             self._awaiting_output[payload["call_id"]] = calls
             transcript.calls += calls
@@ -248,10 +236,10 @@ def _command(command: str | list[str]) -> str:
 
 
 def _recorded(item: _Payload) -> Iterator[ToolCall]:
-    """The call, if `item` is Codex's record of one. Each kind has a newer name and an older one."""
+    """The call, if `item` is Codex's record of one. A thread in the history mode `legacy` has the second names."""
     kind = item.get("type")
     failed = item.get("status") in ("failed", "declined") or item.get("success") is False
-    if kind in ("CommandExecution", "exec_command_end"):
+    if kind == "CommandExecution":
         cwd = str(item.get("cwd", ""))
         if cwd.startswith("file:"):
             cwd = url2pathname(urlsplit(cwd).path)
@@ -277,22 +265,12 @@ def _recorded(item: _Payload) -> Iterator[ToolCall]:
 
 
 def _asked(item: _Payload) -> Iterator[ToolCall]:
-    """The shell calls and patches that the model asked for in `item`."""
-    name = item.get("name", "local_shell")
-    if name in ("exec_command", "shell", "shell_command", "local_shell"):
-        arguments = item.get("action") or json.loads(item["arguments"])
+    """The shell calls that the model asked for in `item`."""
+    if item["name"] in ("exec_command", "shell_command"):
+        arguments = json.loads(item["arguments"])
         command = _command(arguments.get("cmd") or arguments["command"])
         yield ToolCall("shell", command=command, cwd=str(arguments.get("workdir") or ""), asked=True)
-    elif name == "apply_patch":
-        files = []
-        for section in _PATCH_SECTION.finditer(item["input"]):
-            hunks = section["body"].count("\n@@")
-            # An update's first hunk may leave its @@ line out.
-            if section["verb"] == "Update":
-                hunks = max(hunks, 1)
-            files.append(PatchedFile(section["path"], hunks, section["body"].strip("\n")))
-        yield ToolCall("patch", files=files, asked=True)
-    elif name == "exec":
+    elif item["name"] == "exec":
         for literal in _COMMAND_IN_SCRIPT.findall(item["input"]):
             with contextlib.suppress(ValueError):
                 command = json.loads(literal) if literal.startswith('"') else literal[1:-1]

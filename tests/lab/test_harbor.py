@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from codex_file_tools.advice import ADVICE
 from codex_file_tools.cli import run
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.harbor.job import write_job
@@ -56,6 +57,7 @@ def test_the_real_harbor_runs_the_arms_and_its_folder_is_read(tmp_path):
     first = {arm: json.dumps(sent[0]) for arm, sent in requests.items()}
     assert "old_string" in first["gated"] and "file_tools" not in first["native"]
     assert "Mind {{ this }} 'text' $HOME." in first["gated"]
+    assert [arm for arm, sent in first.items() if json.dumps(ADVICE)[1:-1] in sent] == ["gated"]
     assert "Laid over in the box." in first["idle"]
 
 
@@ -134,13 +136,14 @@ def written(out, dataset="terminal-bench@2.0", arms="native,tools", **options):
 
 def test_a_job_takes_this_installation_and_its_settings_to_the_container(tmp_path):
     put(settings_path().parent, {"settings.toml": "page_lines = 99"})
-    job = written(tmp_path / "job", arms="native,direct,reads-only", rounds=3, jobs=8, environment="modal")
+    job = written(tmp_path / "job", arms="native,advice,direct,reads-only", rounds=3, jobs=8, environment="modal")
     assert (job["n_attempts"], job["n_concurrent_trials"], job["environment"]) == (3, 8, {"type": "modal"})
-    native, direct, _ = (agent["kwargs"] for agent in job["agents"])
+    native, advice, direct, _ = (agent["kwargs"] for agent in job["agents"])
+    assert [ADVICE in arm["instructions"] for arm in (native, advice, direct)] == [False, True, True]
     assert native["bundle"] is None and direct["bundle"] == str(tmp_path / "job" / "bundle")
 
     configs = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in (tmp_path / "job" / "arms").iterdir()}
-    assert configs["native"] == {}
+    assert configs["native"] == configs["advice"] == {} and configs["direct"]["mcp_servers"]["file_tools"]["required"]
     assert configs["direct"]["mcp_servers"]["file_tools"]["omit_tools_from"] == ["deferred", "code_mode"]
     assert "--edits off" in " ".join(configs["reads-only"]["mcp_servers"]["file_tools"]["args"])
     bundle = tmp_path / "job" / "bundle"

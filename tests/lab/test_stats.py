@@ -50,44 +50,31 @@ def test_every_route_in_a_transcript_of_real_codex(codex, home, capsys, model):
     assert result["skipped"]["unreadable_records"] == 0
 
 
-def test_an_older_transcript_with_unknown_and_broken_records(tmp_path, capsys):
+def test_a_legacy_thread_with_unknown_and_broken_records_and_one_of_an_older_codex(tmp_path, capsys):
     def item(kind, **payload):
         return json.dumps({"type": kind, "payload": payload})
 
-    usage = {"input_tokens": 100, "cached_input_tokens": 40, "output_tokens": 7}
-    count = item("event_msg", type="token_count", info={"total_token_usage": usage, "last_token_usage": usage})
-    shell = json.dumps({"command": ["bash", "-lc", "cat a.py"], "workdir": "/p/src"})
+    shell = json.dumps({"cmd": "cat a.py", "workdir": "/p/src"})
     script = 'text(await tools.exec_command({cmd:"head -n 3 a.py"}))'
-    lines = [
-        item("session_meta", id="t", cwd="/p"),
+    records = [
         item("something_new", type=["odd"]),
-        item("response_item", type="function_call", name="shell", arguments=shell, call_id="1"),
+        item("response_item", type="function_call", name="exec_command", arguments=shell, call_id="1"),
         item("response_item", type="function_call_output", call_id="1", output="Output:\na\nb\nc\nd\ne\n"),
         item("response_item", type="custom_tool_call", name="exec", input=script, call_id="2"),
-        item(
-            "response_item",
-            type="custom_tool_call_output",
-            call_id="2",
-            output=[{"text": "Output:\n"}, {"text": "a\nb\nc\n"}],
-        ),
-        item("response_item", type="custom_tool_call", name="apply_patch", input=patch("a"), call_id="3"),
-        count,
-        count,
-        "[1]",
-        '{"type": "event_msg", "payl',
+        item("response_item", type="custom_tool_call_output", call_id="2", output=[{"text": "Output:\na\nb\nc\n"}]),
+        item("event_msg", type="patch_apply_end", changes={"a.py": {"unified_diff": "@@\n-a\n+b"}}),
+        item("token_usage_record", usage={"input_tokens": 100, "cached_input_tokens": 40, "output_tokens": 7}),
     ]
-    result = stats(
-        capsys, put(tmp_path, {"rollout-1.jsonl": "\ufeff" + "\r\n".join(lines), "rollout-2.jsonl": b"\xff\0"})
-    )
-    figures = result["models"]["all"]
-    assert [figures[key] for key in ("reads_shell", "lines_per_read", "edits_patch", "requests", "cost")] == [
-        2,
-        4,
-        1,
-        1,
-        99,
-    ]
-    assert result["skipped"] == {"trial_runs": 0, "empty_sessions": 1, "unreadable_records": 3}
+    supported, older = (item("session_meta", id=one, cwd="/p", cli_version=one) for one in ("0.162.1", "0.99.0"))
+    files = {
+        "rollout-1.jsonl": "\ufeff" + "\r\n".join([supported, *records, "[1]", '{"type": "event_msg", "payl']),
+        "rollout-2.jsonl": b"\xff\0",
+        "rollout-3.jsonl": "\n".join([older, *records]),
+    }
+    result = stats(capsys, put(tmp_path, files))
+    expected = {"reads_shell": 2, "lines_per_read": 4, "edits_patch": 1, "requests": 1, "cost": 99}
+    assert {key: result["models"]["all"][key] for key in expected} == expected
+    assert result["skipped"] == {"trial_runs": 0, "older_codex": 1, "empty_sessions": 1, "unreadable_records": 3}
 
 
 @needs_posix_shell
@@ -138,6 +125,7 @@ def test_each_form_of_our_calls_and_the_split_by_project_and_by_tools(tmp_path, 
         "/shop",
         ours("read_file", path=["a.py", "b.py"]),
         ours("read_file", path=["src", "tests"], regex="x+"),
+        ours("read_file", path=".", find=["def f", "def g"]),
         ours("edit_file", path="a.py", edits=inserts),
         ours("edit_file", path="a.py", append=True, new_string="z"),
         ours("write_file", path="c.py", content="c"),
@@ -147,7 +135,7 @@ def test_each_form_of_our_calls_and_the_split_by_project_and_by_tools(tmp_path, 
     put(tmp_path, {"rollout-1.jsonl": with_ours, "rollout-2.jsonl": without, "rollout-3.jsonl.zst": "not compressed"})
     result = stats(capsys, tmp_path)
     shop, blog = result["projects"]["/shop"], result["projects"]["/blog"]
-    expected = {"calls": 5, "reads_tools": 2, "searches_tools": 1, "edits_tools": 3, "replacements_per_edit": 1.5}
+    expected = {"calls": 6, "reads_tools": 2, "searches_tools": 2, "edits_tools": 3, "replacements_per_edit": 1.5}
     assert {key: shop[key] for key in expected} == expected
     assert (blog["reads_shell"], blog["searches_shell"]) == (1, 1)
     assert (result["tools"]["with our tools"], result["tools"]["without"]) == (shop, blog)

@@ -11,15 +11,17 @@ import time
 import pytest
 import tomlkit
 
+from codex_file_tools.advice import ADVICE
 from codex_file_tools.cli import run
 from codex_file_tools.codex.config import own_command
 from codex_file_tools.gate.hook import REJECTED
 from codex_file_tools.harness.scripted import Call, offered_tools, scripted_model
+from codex_file_tools.lab.trial.arms.home import home_with
 from codex_file_tools.lab.trial.running.batch import schedule
 from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.lab.trial.tasks.task import load_task
 from codex_user import trust_hooks
-from support import FIXTURES, cli, need_git, needs_posix_shell, put
+from support import FIXTURES, need_git, needs_posix_shell, put
 
 pytestmark = needs_posix_shell
 
@@ -32,12 +34,14 @@ def task(home):
 
 
 @pytest.fixture
-def trial(one_codex, home):
+def trial(one_codex, home, capsys):
     need_git()
 
     def start(*arguments, rounds=1):
         flags = ["--rounds", rounds] if rounds else []
-        done = cli("trial", "run", *arguments, *flags, "--out", home / "out", "--codex", one_codex.executable)
+        command = ["trial", "run", *arguments, *flags, "--out", home / "out", "--codex", one_codex.executable]
+        capsys.readouterr()
+        done = subprocess.CompletedProcess(command, run([*map(str, command)]), *capsys.readouterr())
         path = home / "out/report.json"
         return done, json.loads(path.read_text()) if path.exists() else None
 
@@ -56,8 +60,7 @@ def test_every_shipped_task_fails_before_its_fix_and_passes_after(trial, home):
     assert done.returncode == 0, done.stderr
     assert [(arm["solved"], arm["adoption"]) for arm in report["arms"].values()] == [(5, 0), (5, 1)]
     assert "Starting 10 free, scripted runs" in done.stdout and "[10/10]" in done.stdout
-    verdict = report["comparisons"]["tools"]["verdict"]
-    assert verdict.startswith("our tools were used in 5 of 5 runs") and "not enough data" in verdict
+    assert "used in 5 of 5 runs" in report["opening"][0] and "none of this is evidence" in report["opening"][2]
     for arm, tools in (("native", ["shell", "apply_patch"]), ("tools", ["read_file", "edit_file"])):
         kept = json.loads((home / f"out/runs/tiny+{arm}+1.json").read_text())
         assert [call["tool"] for call in kept["calls"]] == tools
@@ -90,10 +93,52 @@ def test_native_has_no_trace_of_an_installed_server_or_gate(trial, one_codex, ta
     assert "Starting 1 paid run" in done.stdout and report["arms"]["native"]["solved"] == 1
     sent = json.dumps(model.requests).replace(str(one_codex.home), "")
     assert "--fix `it` $HOME" in sent
-    assert not any(trace in sent for trace in ("file_tools", "file-tools", REJECTED))
+    assert not any(trace in sent for trace in ("file_tools", "file-tools", REJECTED, ADVICE[:40]))
     assert (one_codex.home / "config.toml").read_bytes() == before
     assert (task / "tree/a.txt").read_text() == "old\n"
     assert run(["stats"]) == 1, "trial runs are not the user's habits"
+
+
+@pytest.mark.parametrize("installed", [False, True], ids=["before install", "after install"])
+def test_the_advice_reaches_our_arms_alone_and_all_keep_the_users_instructions_and_hooks(
+    trial, one_codex, task, home, installed
+):
+    hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo From my hook."}]}]}}
+    put(one_codex.home, {"AGENTS.md": "My own rule.\r\n", "hooks.json": json.dumps(hooks)})
+    arms = ["native", "advice", "tools"]
+    with users_provider(one_codex, []) as model:
+        if installed:
+            assert run(["install"]) == 0
+        trust_hooks(one_codex, task)
+        before = {name: (one_codex.home / name).read_bytes() for name in ("AGENTS.md", "config.toml")}
+        done, _ = trial(task, "--arms", ",".join(arms))
+    assert (ADVICE[:40].encode() in before["AGENTS.md"], done.returncode) == (installed, 0), done.stderr
+    for slot, request in zip(schedule(["mine"], arms, 1, seed=1), model.requests, strict=True):
+        sent = json.dumps(request["input"])
+        assert (sent.count("My own rule."), sent.count("From my hook.")) == (1, 1), slot.arm
+        assert sent.count(json.dumps(ADVICE.splitlines()[0])[1:-1]) == (slot.arm != "native"), slot.arm
+        assert ("mcp__file_tools" in json.dumps(offered_tools(request))) == (slot.arm == "tools")
+    assert {name: (one_codex.home / name).read_bytes() for name in before} == before
+    assert len(list(one_codex.home.glob("sessions/**/rollout-*"))) == 3 and not list(home.glob("**/ab-home-*"))
+
+
+def test_a_login_that_codex_renews_in_an_arm_is_renewed_for_the_user(codex):
+    def log_in(home, key):
+        command = [codex.executable, "login", "--with-api-key"]
+        subprocess.run(command, input=key, text=True, env={**codex.env, "CODEX_HOME": str(home)}, check=True)
+
+    log_in(codex.home, "made-up-first")
+    with home_with(True, codex.home) as stand_in:
+        assert stand_in != codex.home
+        log_in(stand_in, "made-up-second")
+    assert "made-up-second" in (codex.home / "auth.json").read_text()
+
+
+def test_an_arm_whose_tools_would_step_aside_is_refused_before_anything_is_paid(trial, one_codex, task):
+    put(one_codex.home, {"rules/mine.rules": 'prefix_rule(pattern=["cat", ".env"], decision="forbidden")\n'})
+    with users_provider(one_codex, []) as model:
+        done, _ = trial(task)
+    assert "The arm tools would measure nothing" in done.stderr and "mine.rules" in done.stderr and not model.requests
 
 
 def test_an_arm_changes_what_the_model_is_offered(trial, one_codex, task):
@@ -151,7 +196,7 @@ def test_a_set_is_laid_over_anyones_server_and_its_tools_are_counted_against_the
     assert report["arms"]["firm"]["tools"] == {"run-tests": {"calls": 1, "rivals": rivals, "share": 1 / 3}}
     assert report["arms"]["native"]["tools"] == {"run-tests": {"calls": None, "rivals": rivals, "share": None}}
     for text in (done.stdout, (home / "out/report.html").read_text()):
-        assert "rival: git status" in text and "used in 1 of 1 runs, for 1 of 3 calls" in text
+        assert "rival: git status" in text and "used in 1 of 1 run, for 33% of the calls" in text and "tox" not in text
 
 
 @pytest.mark.parametrize("model", [[], ["--model", "gpt-5.5"]], ids=["code mode", "gpt-5.5"])

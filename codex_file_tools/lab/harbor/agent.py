@@ -3,6 +3,7 @@
 # Harbor is an optional extra, and has no type information.
 # mypy: disable-error-code="import-not-found, import-untyped, misc"
 
+import shlex
 from typing import Any
 
 from harbor.agents.installed.codex import Codex, CodexOptions
@@ -18,6 +19,8 @@ class ArmOptions(CodexOptions):
     # Not used here. Harbor stores it with the results, where the report finds it.
     planned: dict[str, Any]
     prompt: str = ""
+    # The text of Codex's global AGENTS.md.
+    instructions: str = ""
     # The folder to install in the container, for an arm that needs this package there.
     bundle: str | None = None
 
@@ -43,4 +46,8 @@ class ArmAgent(Codex):
     async def run(self, instruction: str, environment: BaseEnvironment, context: AgentContext) -> None:
         if self.options.prompt:
             instruction += "\n\n" + self.options.prompt
+        if self.options.instructions:
+            # Harbor removes this folder after each step, and gives it to the agent's user before the next.
+            home, text = self._REMOTE_CODEX_HOME, shlex.quote(self.options.instructions)
+            await self.exec_as_root(environment, f"mkdir -p {home} && printf %s {text} > {home}/AGENTS.md")
         await super().run(instruction, environment, context)

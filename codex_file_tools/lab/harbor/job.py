@@ -15,10 +15,11 @@ from codex_file_tools import COMMAND, SERVER_NAME
 from codex_file_tools.codex import config
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import merged
+from codex_file_tools.install.advice_block import with_block
 from codex_file_tools.lab.harbor import AGENT, JOB_FILE, RESULTS
 from codex_file_tools.lab.harbor.bundle import OWN_COMMAND, OWN_ENVIRONMENT, add_set, write_bundle
 from codex_file_tools.lab.trial.arms.arm import Arm
-from codex_file_tools.template.listing import START_SECONDS
+from codex_file_tools.lab.trial.arms.settings import own_settings
 from codex_file_tools.wording import plural
 
 # Installing Node.js, Codex, a Python and our dependencies can outlast Harbor's default of six minutes.
@@ -39,19 +40,7 @@ def write_job(
     environment: str = "docker",
     codex_version: str | None = None,
 ) -> str:
-    """Write the job, and return what to tell the user: how many runs it has, and the commands that come next.
-
-    Args:
-        dataset: DATASET. A Harbor dataset as NAME@VERSION or ORG/NAME, or a local Harbor task or folder of them.
-        arms: --arms, from `load_arms`.
-        model: --model. Required, since a container has no Codex config to take it from.
-        out: --out. A new or empty folder, which `trial report` reads once Harbor has run.
-        rounds: --rounds. Runs of each task in each arm.
-        max_tasks: --max-tasks. Take only so many of the dataset's tasks.
-        jobs: --jobs. Runs at a time.
-        environment: --environment. Where Harbor runs them: docker, daytona, modal and so on.
-        codex_version: --codex-version. Default: the newest when each container starts.
-    """
+    """Write the job, and return what to tell the user: how many runs it has, and the commands that come next."""
     out = out.absolute()
     tasks = _tasks(dataset, max_tasks)
     if not model.strip():
@@ -124,6 +113,7 @@ def _agent(arm: Arm, model: str, codex_version: str | None, out: Path) -> dict[s
         "arm": arm.name,
         "planned": asdict(arm.planned()),
         "prompt": arm.prompt,
+        "instructions": with_block(None).decode() if arm.has_advice else "",
         "bundle": str(out / "bundle") if arm.descriptions else None,
         "config": str(config_file),
         "version": codex_version,
@@ -134,24 +124,12 @@ def _agent(arm: Arm, model: str, codex_version: str | None, out: Path) -> dict[s
 
 
 def _codex_config(arm: Arm, bundle: Path) -> dict[str, Any]:
-    """What a local trial sets for the arm, with the container's paths."""
+    """What a local trial sets for the arm, with the container's paths. The container is the only safeguard there."""
     texts = add_set(bundle, Path(arm.descriptions), arm.name) if arm.descriptions else ""
-    settings: dict[str, Any] = {}
-    if arm.server:
-        wrapper = [*OWN_COMMAND, "descriptions", "wrap", texts, "--"] if texts else []
-        settings["mcp_servers"] = {arm.server_name: _entry([*wrapper, *arm.server], {})}
-    elif arm.runs_our_server:
-        command = [*OWN_COMMAND, "serve", "--edits", arm.edits, "--descriptions", texts]
-        settings["mcp_servers"] = {SERVER_NAME: _entry(command, OWN_ENVIRONMENT)}
+    settings = own_settings(arm, OWN_COMMAND, texts, reads="on")
+    if arm.runs_our_server:
+        settings["mcp_servers"][SERVER_NAME]["env"] = OWN_ENVIRONMENT
     if arm.gate:
-        hook = config.gate_hook(arm.gate)
-        hook["hooks"][0]["command"] = shlex.join([*OWN_COMMAND, "gate", "--mode", arm.gate])
-        settings.update(hooks={"PreToolUse": [hook]}, features={"hooks": True})
+        (gate,) = settings["hooks"]["PreToolUse"][0]["hooks"]
+        gate["command"] = shlex.join([*OWN_COMMAND, "gate", "--mode", arm.gate])
     return merged(settings, arm.config)
-
-
-def _entry(command: Sequence[str], env: dict[str, str]) -> dict[str, Any]:
-    """Any server needs the settings that `install` gives ours, to be seen and to have its calls approved."""
-    program, *arguments = command
-    started = {"command": program, "args": arguments, "env": env, "startup_timeout_sec": START_SECONDS}
-    return config.server_entry() | started

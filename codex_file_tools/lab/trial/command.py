@@ -14,9 +14,10 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
 from codex_file_tools.lab.trial import SCRIPTED_LABEL
 from codex_file_tools.lab.trial.arms.arm import Arm, load_arm, load_arms
-from codex_file_tools.lab.trial.arms.overrides import overrides_by_arm
+from codex_file_tools.lab.trial.arms.setup import setups
 from codex_file_tools.lab.trial.jobs import required_codex, scratch_folder
 from codex_file_tools.lab.trial.report.figures import build_report
+from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.report.page import as_html
 from codex_file_tools.lab.trial.report.text import as_text
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Results, Run, write_json
@@ -66,8 +67,9 @@ def run(options: Options) -> int:
 
     with scratch_folder() as scratch:
         # A scripted trial needs nothing of the user's, and leaves no transcripts among theirs.
-        codex = required_codex(options.codex, scratch if scripted else codex_home())
+        codex = required_codex(options.codex, scratch / "home" if scripted else codex_home())
         if scripted:
+            codex.home.mkdir()
             print(SCRIPTED_LABEL, flush=True)
         tasks, problems = preflight.prepare_tasks(folders, scratch / "tasks")
         if problems:
@@ -83,15 +85,13 @@ def run(options: Options) -> int:
         unfinished = {slot.task for slot in slots}
         server_calls = preflight.try_servers(arms, tasks[0], scripted) if slots else {}
         preflight.require_sound([task for task in tasks if task.task.name in unfinished], [], codex, options.jobs)
-        overrides = overrides_by_arm(arms, codex, scratch)
-        preflight.announce(plan, len(slots), len(done), results.folder)
-        if slots and not scripted and not options.yes:
-            preflight.confirm()
-
-        results.save_plan(plan)
-        runner = Runner(codex, results, plan, overrides, server_calls)
-        spent = sum(one.paid_tokens for one in attempts)
-        stopped = Batch(runner, tasks, arms, slots, spent).run(options.jobs)
+        with setups(arms, codex, scratch) as by_arm:
+            preflight.announce(plan, len(slots), len(done), results.folder)
+            if slots and not scripted and not options.yes:
+                preflight.confirm()
+            results.save_plan(plan)
+            spent = sum(one.paid_tokens for one in attempts)
+            stopped = Batch(Runner(results, plan, by_arm, server_calls), tasks, arms, slots, spent).run(options.jobs)
 
     print()
     report(results.folder, plan, results.runs(), None)
@@ -127,7 +127,7 @@ def _new_plan(
 
 def report(folder: Path, plan: Plan, attempts: Sequence[Run], weights: Sequence[float] | None) -> None:
     built = build_report(plan, attempts, weights)
-    write_json(folder / "report.json", built.as_json())
+    write_json(folder / "report.json", {"opening": opening(built), **built.as_json()})
     (folder / "report.html").write_text(as_html(built), "utf-8", "replace")
     print(f"{as_text(built)}\n\nWith plots, and each run's diff and calls: {folder / 'report.html'}")
 

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -29,6 +30,7 @@ class PlannedArm:
     # The name in Codex of the server that the arm starts, and for each of its tools what it should replace.
     server: str = ""
     rivals: dict[str, list[str]] = field(default_factory=dict)
+    advice: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +58,13 @@ class Plan:
     @property
     def baseline(self) -> str:
         return "native" if "native" in self.arms else next(iter(self.arms))
+
+    @property
+    def under_test(self) -> str:
+        """The arm that a report opens with: `tools`, or else the last with a server, or else the last."""
+        others = [name for name in self.arms if name != self.baseline] or [self.baseline]
+        with_servers = [name for name in others if self.arms[name].server]
+        return "tools" if "tools" in others else (with_servers or others)[-1]
 
 
 @dataclass
@@ -86,6 +95,10 @@ class Run:
     @property
     def paid_tokens(self) -> int:
         return sum(tokens_of(self.counts)) + self.why_tokens
+
+
+def total_counts(runs: Sequence[Run]) -> Counter[str]:
+    return sum((Counter(run.counts) for run in runs), Counter())
 
 
 class Results:

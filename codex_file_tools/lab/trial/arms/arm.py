@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from codex_file_tools import SERVER_NAME
+from codex_file_tools.advice import ADVICE
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.trial import SHIPPED, safe_name
 from codex_file_tools.lab.trial.results import PlannedArm
@@ -28,6 +29,7 @@ class ArmFile(Table):
     """docs/trials.md says what each key means."""
 
     about: str = ""
+    advice: bool | None = None
     descriptions: str = ""
     edits: Literal["on", "off"] = "on"
     gate: Literal["hard", "soft"] | None = None
@@ -41,6 +43,11 @@ class ArmFile(Table):
     @property
     def runs_our_server(self) -> bool:
         return bool(self.descriptions) and not self.server
+
+    @property
+    def has_advice(self) -> bool:
+        """`install` gives it with our server, so those arms have it unless they say otherwise."""
+        return self.runs_our_server if self.advice is None else self.advice
 
     @field_validator("server")
     @classmethod
@@ -83,7 +90,7 @@ class Arm(ArmFile):
             server = self.server_name
         elif self.runs_our_server:
             server = SERVER_NAME
-        return PlannedArm(self.about, self._fingerprint(), self.source, server, rivals)
+        return PlannedArm(self.about, self._fingerprint(), self.source, server, rivals, self.has_advice)
 
     def _fingerprint(self) -> str:
         """A stored trial resumes only while this stays the same, so a newer key counts only where it is used."""
@@ -93,6 +100,8 @@ class Arm(ArmFile):
             parts.append("edits off")
         if self.server:
             parts += [self.server, self.server_name]
+        if self.has_advice:
+            parts.append(ADVICE)
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 

@@ -1,14 +1,16 @@
 """Whether an arm's tools were used: each tool against the rivals that its description set declares."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from codex_file_tools import SERVER_NAME
-from codex_file_tools.lab.activity import EDITS, READS, LoggedCall
+from codex_file_tools.lab.activity import LoggedCall
 from codex_file_tools.lab.programs import invocations
+from codex_file_tools.lab.summary import share_by
 from codex_file_tools.lab.table import quotient
-from codex_file_tools.lab.trial.results import Plan, Run
+from codex_file_tools.lab.trial.results import Plan, Run, total_counts
+from codex_file_tools.wording import plural
 
 
 @dataclass(frozen=True)
@@ -21,22 +23,27 @@ class ToolUse:
 
 
 def tool_uses(plan: Plan, arm: str, runs: Sequence[Run]) -> dict[str, ToolUse]:
-    """A rival that two tools name counts against both."""
     server, rivals = plan.arms[arm].server, _declared_rivals(plan, arm)
     declared = list(dict.fromkeys(rival for names in rivals.values() for rival in names))
-    own_calls, rival_calls = Counter[str](), Counter[str]()
-    for run in runs:
-        for call in run.calls:
-            if server and call.server == server:
-                own_calls[call.tool] += 1
-            else:
-                rival_calls.update(_rivals_in(call, declared))
+    own_calls, rival_calls = Counter[str](), Counter[tuple[str, str]]()
+    for call in (call for run in runs for call in run.calls):
+        if server and call.server == server:
+            own_calls[call.tool] += 1
+        else:
+            rival_calls.update((_tool_passed_over(call, rival, rivals), rival) for rival in _rivals_in(call, declared))
     uses = {}
     for tool in dict.fromkeys([*rivals, *own_calls]):
-        counts = {rival: rival_calls[rival] for rival in rivals.get(tool, ())}
+        counts = {rival: rival_calls[tool, rival] for rival in rivals.get(tool, ())}
         share = quotient(own_calls[tool], own_calls[tool] + sum(counts.values())) if server and counts else None
         uses[tool] = ToolUse(own_calls[tool] if server else None, counts, share)
     return uses
+
+
+def _tool_passed_over(call: LoggedCall, rival: str, rivals: Mapping[str, list[str]]) -> str:
+    """A call counts against one tool: the first that names its rival, or write_file for a patch of whole files."""
+    tools = [tool for tool, names in rivals.items() if rival in names]
+    is_whole_files = rival == "apply_patch" and call.input and "\n@@" not in call.input
+    return "write_file" if is_whole_files and "write_file" in tools else tools[0]
 
 
 def _declared_rivals(plan: Plan, arm: str) -> dict[str, list[str]]:
@@ -68,30 +75,19 @@ def adoption_in_words(server: str, runs: Sequence[Run], uses: Mapping[str, ToolU
     if not runs:
         return ""
     if server and server != SERVER_NAME:
-        return _for_any_server(server, runs, uses)
+        using = sum(any(call.server == server for call in run.calls) for run in runs)
+        own = sum(use.calls or 0 for use in uses.values() if use.rivals)
+        share = quotient(own, own + sum(sum(use.rivals.values()) for use in uses.values()))
+        return _in_words("its tools", using, len(runs), share, "calls to them or their rivals")
     # A trial of version 0.1 does not say which server an arm had, but its counts do.
     for route, whose in (("tools", "our tools"), ("other_mcp", "other MCP tools")):
-        using = sum(bool(_total([run], [f"reads_{route}", f"edits_{route}", f"searches_{route}"])) for run in runs)
+        using = sum(bool(share_by(Counter(run.counts), route)) for run in runs)
         if using or server:
-            reads = _part(_total(runs, [f"reads_{route}"]), _total(runs, READS), "reads")
-            edits = _part(_total(runs, [f"edits_{route}"]), _total(runs, EDITS), "edits")
-            return f"{whose} were used in {using} of {len(runs)} runs, for {reads} and {edits}"
+            share = share_by(total_counts(runs), route)
+            return _in_words(whose, using, len(runs), share, "searches, reads and edits")
     return ""
 
 
-def _for_any_server(server: str, runs: Sequence[Run], uses: Mapping[str, ToolUse]) -> str:
-    using = sum(any(call.server == server for call in run.calls) for run in runs)
-    words = f"its tools were used in {using} of {len(runs)} runs"
-    own = sum(use.calls or 0 for use in uses.values() if use.rivals)
-    rivals = {rival: count for use in uses.values() for rival, count in use.rivals.items()}
-    if total := own + sum(rivals.values()):
-        words += f", for {_part(own, total, 'calls to them or their rivals')}"
-    return words
-
-
-def _total(runs: Sequence[Run], keys: Collection[str]) -> int:
-    return sum(run.counts.get(key, 0) for run in runs for key in keys)
-
-
-def _part(part: int, whole: int, things: str) -> str:
-    return f"{part:,} of {whole:,} {things}"
+def _in_words(whose: str, using: int, runs: int, share: float | None, things: str) -> str:
+    words = f"{whose} were used in {using} of {plural(runs, 'run')}"
+    return f"{words}, for {share:.0%} of the {things}" if share else words

@@ -1,5 +1,6 @@
 """report.html: one file, with no script and nothing to fetch. All text that came from a run is escaped."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -7,10 +8,11 @@ from codex_file_tools.lab.activity import LoggedCall
 from codex_file_tools.lab.cost import formula
 from codex_file_tools.lab.trial.report import plots, text
 from codex_file_tools.lab.trial.report.figures import Report
+from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.results import Run
 from codex_file_tools.wording import clip, plural
 
-# With more tasks than this, the long parts of the page start folded.
+# With more tasks than this, the plot of runs starts folded.
 _MANY_TASKS = 25
 # The calls of all runs share this many characters, so that a browser still opens a trial of thousands of runs.
 _CHARACTERS_FOR_CALLS = 20_000_000
@@ -20,10 +22,11 @@ _STYLE = """
 :root { color-scheme: light dark }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin: 2rem 0 .3rem; font-size: 1.15rem }
-h3 { margin: 1rem 0 .2rem; font-size: 1rem; overflow-wrap: anywhere }
 h4 { margin: .7rem 0 .2rem; font-size: .9rem }
 .label { background: CanvasText; color: Canvas; padding: .7rem 1rem; font-weight: 600; position: sticky; top: 0 }
-.verdict { font-weight: 600; margin: .3rem 0 }
+.opening { font-size: 1.15rem; margin: .5rem 0 }
+.note { font-size: 13px; opacity: .75 }
+ul { list-style: none; padding: 0 }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; font-size: 14px }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #8884; text-align: right }
@@ -48,10 +51,15 @@ del { background: #f8514940 }
 def as_html(report: Report) -> str:
     title = "Trial report (scripted)" if report.scripted else "Trial report"
     body = [f'<p class="label">{escape(report.label)}</p>'] if report.scripted else []
-    body += [f"<h1>{title}</h1>", _paragraph(text.overview(report))]
-    body += [f'<p class="verdict">{escape(verdict)}</p>' for verdict in text.verdicts(report)]
-    body += [*_adoption(report), *_cost(report)]
-    body += ["<h2>Figures for each arm</h2>", _table(text.arm_rows(report)), *_runs(report)]
+    body += [f"<h1>{title}</h1>", *(_paragraph(sentence, "opening") for sentence in opening(report))]
+    body += [_paragraph(text.advice_note(report)), _paragraph(text.overview(report), "note"), _arms(report)]
+    if report.comparisons:
+        hint = "Left of the dashed line is cheaper. If a bar crosses that line, either arm may be the cheaper."
+        note = f"{hint} {text.ratio_note(report)} The {formula(report.weights)}."
+        body += ["<h2>Cost</h2>", plots.ratio_plot(report), _table(text.ratio_rows(report)), _paragraph(note, "note")]
+    if rows := text.use_rows(report):
+        body += ["<h2>Which tools did the work</h2>", _table(rows), _paragraph(text.use_note(report), "note")]
+    body += ["<h2>Figures for each arm</h2>", _table(text.arm_rows(report)), *_run_plot(report), *_runs(report)]
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
@@ -61,32 +69,20 @@ def as_html(report: Report) -> str:
     )
 
 
-def _adoption(report: Report) -> list[str]:
-    parts = ["<h2>Reads and edits by route</h2>", plots.route_plot(report)]
-    if rows := text.tool_rows(report):
-        parts += ["<h2>Each tool against its rivals</h2>", _table(rows)]
-        if note := text.unlogged_note(report):
-            parts.append(_paragraph(note))
-    return parts
+def _arms(report: Report) -> str:
+    items = [
+        f"<li>{plots.swatch(plots.arm_colour(report, name))}<b>{escape(name)}</b> {escape(arm.about)}</li>"
+        for name, arm in report.arms.items()
+    ]
+    return f"<ul>{''.join(items)}</ul>"
 
 
-def _cost(report: Report) -> list[str]:
-    parts = []
-    if report.comparisons:
-        parts += [
-            f"<h2>Cost against {escape(report.baseline)}</h2>",
-            _paragraph(
-                "Left of the dashed line is cheaper. A bar is the interval, which is drawn only with enough runs; "
-                f"if it crosses the line, either arm may be the cheaper. The {formula(report.weights)}."
-            ),
-            plots.ratio_plot(report),
-            _table(text.ratio_rows(report)),
-        ]
+def _run_plot(report: Report) -> list[str]:
     plot = plots.run_plot(report)
     if len(report.tasks) > _MANY_TASKS:
         plot = _folded(plural(len(report.tasks), "task"), plot)
-    hint = _paragraph("A hollow dot is a run that did not solve its task. Click a dot to open its run.")
-    return [*parts, "<h2>The cost of each run</h2>", hint, plot]
+    hint = _paragraph("A hollow dot is a run that did not solve its task. Click a dot to open its run.", "note")
+    return ["<h2>The cost of each run</h2>", plot, hint]
 
 
 def _runs(report: Report) -> list[str]:
@@ -98,10 +94,7 @@ def _runs(report: Report) -> list[str]:
         by_task.setdefault(run.task, []).append(_run(report, run, place, width))
     parts = ["<h2>Runs</h2>"]
     for task, runs in by_task.items():
-        if len(by_task) > _MANY_TASKS:
-            parts.append(_folded(escape(task), f'<div class="run">{"".join(runs)}</div>'))
-        else:
-            parts += [f"<h3>{escape(task)}</h3>", *runs]
+        parts.append(_folded(f"{escape(task)}: {plural(len(runs), 'run')}", f'<div class="run">{"".join(runs)}</div>'))
     return parts
 
 
@@ -146,8 +139,10 @@ def _folded(head_html: str, body_html: str) -> str:
     return f"<details><summary>{head_html}</summary>{body_html}</details>"
 
 
-def _paragraph(words: str) -> str:
-    return f"<p>{escape(words)}</p>"
+def _paragraph(words: str, style: str = "") -> str:
+    """An arm's name stands in backticks."""
+    html = re.sub("`([^`]*)`", r"<b>\1</b>", escape(words))
+    return f'<p class="{style}">{html}</p>' if words else ""
 
 
 def _preformatted(words: str) -> str:

@@ -1,29 +1,19 @@
-"""The report's plots, as inline SVG. A colour always stands for an arm, and a shade of grey for a route."""
+"""The report's plots, as inline SVG. A colour always stands for an arm."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
-from codex_file_tools.lab.activity import EDITS, READS
 from codex_file_tools.lab.trial.report.figures import Report
 from codex_file_tools.wording import clip
 
 # In the units of the SVG. Labels stand left of _LEFT, and marks between _LEFT and _RIGHT.
-_WIDTH, _LEFT, _RIGHT = 760, 200, 730
-_ROW_HEIGHT, _BAR_HEIGHT, _LANE_HEIGHT, _AXIS_HEIGHT = 26, 18, 11, 24
-_LONGEST_LABEL = 24
-# Roughly, for the plots' font.
-_CHARACTER_WIDTH = 7
+_WIDTH, _LEFT, _RIGHT = 760, 220, 730
+_ROW_HEIGHT, _LANE_HEIGHT, _AXIS_HEIGHT = 26, 11, 24
+_LONGEST_LABEL = 30
 
 # From the palettes of Okabe and Ito and of Paul Tol, made for colour blindness. Red and green are left to the diffs.
 _ARM_COLOURS = ("#0072b2", "#e69f00", "#cc79a7", "#56b4e9", "#999933", "#7a68c9", "#a0522d", "#aa4499", "#44aa99")
-# Each route's grey, and that of the text on it.
-_ROUTE_GREYS = {
-    "our tools": ("#404040", "#fff"),
-    "other MCP tools": ("#707070", "#fff"),
-    "apply_patch": ("#a8a8a8", "#000"),
-    "shell": ("#dcdcdc", "#000"),
-}
 
 
 def arm_colour(report: Report, arm: str) -> str:
@@ -41,10 +31,11 @@ def run_anchor(place: int) -> str:
 
 def ratio_plot(report: Report) -> str:
     """On a logarithmic scale, so that half the cost and twice the cost lie equally far from the middle."""
-    costs = {name: one.ratios["cost"] for name, one in report.comparisons.items() if "cost" in one.ratios}
-    with_bars = [name for name in costs if report.comparisons[name].enough_runs]
+    comparisons = report.all_comparisons()
+    costs = {pair: one.ratios["cost"] for pair, one in comparisons.items() if "cost" in one.ratios}
+    with_bars = [pair for pair in costs if comparisons[pair].enough_runs]
     shown = [cost.value for cost in costs.values()]
-    shown += [bound for name in with_bars for bound in (costs[name].low, costs[name].high)]
+    shown += [bound for pair in with_bars for bound in (costs[pair].low, costs[pair].high)]
     widest = max((max(ratio, 1 / ratio) for ratio in shown), default=1)
     edge = next((ratio for ratio in (1.25, 1.5, 2, 4) if widest <= ratio), math.ceil(widest))
     position = _scale(-math.log(edge), math.log(edge))
@@ -53,15 +44,15 @@ def ratio_plot(report: Report) -> str:
         return position(math.log(ratio))
 
     marks = [f'<line class="even" x1="{x(1)}" x2="{x(1)}" y2="{len(costs) * _ROW_HEIGHT}"/>']
-    for row, (name, cost) in enumerate(costs.items()):
-        y, colour = _middle(row), arm_colour(report, name)
-        if name in with_bars:
+    for row, (pair, cost) in enumerate(costs.items()):
+        y, colour = _middle(row), arm_colour(report, pair[0])
+        if pair in with_bars:
             marks.append(
                 f'<line x1="{x(cost.low)}" x2="{x(cost.high)}" y1="{y}" y2="{y}" stroke="{colour}" stroke-width="2"/>'
             )
         marks.append(f'<circle cx="{x(cost.value)}" cy="{y}" r="5" fill="{colour}"/>')
     ticks = {x(edge**power): f"{edge**power:.2f}x" for power in (-1, -0.5, 0, 0.5, 1)}
-    return _svg("Cost against the baseline", list(costs), marks, ticks)
+    return _svg("Cost ratios", [f"{arm} against {other}" for arm, other in costs], marks, ticks)
 
 
 def run_plot(report: Report) -> str:
@@ -88,42 +79,6 @@ def run_plot(report: Report) -> str:
     ticks = {x(top * share): f"{top * share:,.0f}" for share in (0, 0.25, 0.5, 0.75, 1)}
     legend = _legend({arm: arm_colour(report, arm) for arm in arms})
     return _svg("The cost of each run", report.tasks, marks, ticks, row_height) + legend
-
-
-def route_plot(report: Report) -> str:
-    """Two bars for each arm, one for its reads and one for its edits."""
-    labels: list[str] = []
-    marks: list[str] = []
-    for name, arm in report.arms.items():
-        for kind, routes in (("reads", READS), ("edits", EDITS)):
-            marks += _stacked_bar({route: getattr(arm, key) for key, route in routes.items()}, _middle(len(labels)))
-            labels.append(f"{name}: {kind}")
-    x = _scale(0, 1)
-    ticks = {x(share): f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
-    legend = _legend({route: grey for route, (grey, _) in _ROUTE_GREYS.items()})
-    return _svg("Reads and edits by route", labels, marks, ticks) + legend
-
-
-def _stacked_bar(counts: Mapping[str, int], y: float) -> list[str]:
-    marks = []
-    left: float = _LEFT
-    for route, count in counts.items():
-        if not count:
-            continue
-        width = count / sum(counts.values()) * (_RIGHT - _LEFT)
-        grey, ink = _ROUTE_GREYS[route]
-        label = f"{route}: {count:,}"
-        marks.append(
-            f'<rect x="{left:.1f}" y="{y - _BAR_HEIGHT / 2}" width="{width:.1f}" height="{_BAR_HEIGHT}" '
-            f'fill="{grey}" stroke="#888" stroke-width=".5"><title>{label}</title></rect>'
-        )
-        if len(label) * _CHARACTER_WIDTH < width:
-            marks.append(
-                f'<text x="{left + width / 2:.1f}" y="{y}" dy=".35em" text-anchor="middle" style="fill:{ink}">'
-                f"{label}</text>"
-            )
-        left += width
-    return marks
 
 
 def _svg(

@@ -1,24 +1,33 @@
 """A report in words and tables, which the terminal and the page share."""
 
+import textwrap
+
+from codex_file_tools import SERVER_NAME
 from codex_file_tools.lab.cost import formula
-from codex_file_tools.lab.summary import summary_rows
+from codex_file_tools.lab.summary import ROUTE_ROWS, SHARE_ROWS, WORK_ROWS, summary_rows
 from codex_file_tools.lab.table import number, table
 from codex_file_tools.lab.trial.report.adoption import ToolUse
 from codex_file_tools.lab.trial.report.figures import Report
+from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.statistics.inference import Estimate
-from codex_file_tools.wording import clip, plural
+from codex_file_tools.wording import listed, plural
 
-_RATIO_LABELS = {"cost": "cost index", "output": "output tokens", "requests": "model requests", "seconds": "wall time"}
+_RATIO_LABELS = {"requests": "requests", "output": "output", "seconds": "time"}
+_TERMINAL_WIDTH = 110
 
 
 def as_text(report: Report) -> str:
-    parts = [report.label, overview(report), table(arm_rows(report))]
-    if rows := tool_rows(report):
-        parts += [table(rows), unlogged_note(report)]
+    parts = [report.label, _wrapped(" ".join(opening(report))), _wrapped(f"{overview(report)} {advice_note(report)}")]
     if report.comparisons:
-        parts.append(table(ratio_rows(report)))
-    parts += [f"{formula(report.weights)}.", "\n".join(verdicts(report)), report.label]
+        parts += [table(ratio_rows(report)), _wrapped(ratio_note(report))]
+    if rows := use_rows(report):
+        parts += [table(rows), _wrapped(use_note(report))]
+    parts += [table(arm_rows(report)), f"{formula(report.weights)}.", report.label]
     return "\n\n".join(part for part in parts if part)
+
+
+def _wrapped(words: str) -> str:
+    return textwrap.fill(words, _TERMINAL_WIDTH, break_on_hyphens=False)
 
 
 def overview(report: Report) -> str:
@@ -34,60 +43,96 @@ def overview(report: Report) -> str:
     return "; ".join(fact for fact in facts if fact) + "."
 
 
-def verdicts(report: Report) -> list[str]:
-    prefix = "Scripted, so no evidence: " if report.scripted else ""
-    return [f"{prefix}{name} against {report.baseline}: {one.verdict}." for name, one in report.comparisons.items()]
-
-
-def arm_rows(report: Report) -> list[list[str]]:
-    arms = list(report.arms.values())
-    return [
-        ["", *report.arms],
-        ["solved", *(f"{arm.solved} of {arm.runs}" for arm in arms)],
-        ["solve rate (95% interval)", *(_interval(arm.solve_rate, ".0%") for arm in arms)],
-        ["timeouts", *(str(arm.timeouts) for arm in arms)],
-        ["wall seconds per run", *(number(arm.seconds, ",.1f") for arm in arms)],
-        *summary_rows(arms, "run"),
-    ]
-
-
-def tool_rows(report: Report) -> list[list[str]]:
-    """Each tool's calls, those of each rival that was used, and the tool's share. Empty if no arm has a set."""
-    rows = []
-    for tool in dict.fromkeys(tool for arm in report.arms.values() for tool in arm.tools):
-        uses = [arm.tools.get(tool, ToolUse(None, {}, None)) for arm in report.arms.values()]
-        rows.append([tool, *(number(use.calls) for use in uses)])
-        rivals = dict.fromkeys(rival for use in uses for rival in use.rivals)
-        unused = [rival for rival in rivals if not any(use.rivals.get(rival) for use in uses)]
-        for rival in rivals:
-            if rival not in unused:
-                rows.append([f"  rival: {rival}", *(number(use.rivals.get(rival)) for use in uses)])
-        if unused:
-            rows.append([f"  rival: {clip(', '.join(unused), 40)}", *("0" if use.rivals else "-" for use in uses)])
-        if rivals:
-            rows.append(["  the tool's share", *(number(use.share, ".0%") for use in uses)])
-    return [["calls", *report.arms], *rows] if rows else []
-
-
-def unlogged_note(report: Report) -> str:
-    """For a trial that an older version began."""
-    unlogged = sum(1 for run in report.runs if run.counts.get("calls") and not run.calls)
-    return f"That table leaves out {plural(unlogged, 'run')} whose calls were not kept." if unlogged else ""
+def advice_note(report: Report) -> str:
+    arm = report.arms[report.under_test]
+    if arm.server and arm.advice and not any(other.advice and not other.server for other in report.arms.values()):
+        return "The tools came with our advice, which may save as much alone. The arm `advice` tells the two apart."
+    return ""
 
 
 def ratio_rows(report: Report) -> list[list[str]]:
     """With too few runs an interval would look far surer than it is, so none is shown."""
-    rows = [
-        [
-            f"against {report.baseline} ({report.confidence * 100:.4g}%)",
-            *_RATIO_LABELS.values(),
-            f"solve rate ({report.solve_rate_confidence * 100:.4g}%)",
-        ]
-    ]
-    for name, one in report.comparisons.items():
-        ratios = [_interval(one.ratios.get(key), ".2f", "x", one.enough_runs) for key in _RATIO_LABELS]
-        rows.append([name, *ratios, _interval(one.solve_rate_difference, "+.0%", "", one.enough_runs)])
+    rows = [["", "cost", "finding", *_RATIO_LABELS.values(), "solve rate"]]
+    for (arm, other), one in report.all_comparisons().items():
+        rows.append(
+            [
+                f"{arm} against {other}",
+                _interval(one.ratios.get("cost"), ".2f", "x", one.enough_runs),
+                one.finding,
+                *(_interval(one.ratios.get(key), ".2f", "x", with_bounds=False) for key in _RATIO_LABELS),
+                _interval(one.solve_rate_difference, "+.0%", "", one.enough_runs),
+            ]
+        )
     return rows
+
+
+def ratio_note(report: Report) -> str:
+    if not any(one.enough_runs for one in report.all_comparisons().values()):
+        return "Ratios are paired by task. The runs are too few for intervals."
+    return (
+        f"Ratios are paired by task. The intervals are at {report.confidence * 100:.3g}% for cost, "
+        f"and {report.solve_rate_confidence * 100:.3g}% for the difference in solve rate."
+    )
+
+
+def use_rows(report: Report) -> list[list[str]]:
+    """Our tools are told by the work that took each route. Another server's are known only by their rivals."""
+    arms = list(report.arms.values())
+    rows = _tool_rows(report) if _has_another_server(report) else []
+    if not rows or not any(use.rivals for arm in arms for use in arm.tools.values()):
+        # Of one arm, the opening has given the share.
+        shares = SHARE_ROWS if sum(bool(arm.use) for arm in arms) > 1 else ()
+        rows += summary_rows(arms, [*ROUTE_ROWS, *shares], "run")
+    return [["in all runs", *report.arms], *rows] if rows else []
+
+
+def _has_another_server(report: Report) -> bool:
+    return any(arm.server not in ("", SERVER_NAME) for arm in report.arms.values())
+
+
+def _tools(report: Report) -> dict[str, list[ToolUse]]:
+    """Each tool's use in each arm."""
+    arms = report.arms.values()
+    return {tool: [arm.tools.get(tool, ToolUse(None, {}, None)) for arm in arms] for one in arms for tool in one.tools}
+
+
+def _is_idle(uses: list[ToolUse]) -> bool:
+    return not any(use.calls or any(use.rivals.values()) for use in uses)
+
+
+def _tool_rows(report: Report) -> list[list[str]]:
+    rows = []
+    for tool, uses in _tools(report).items():
+        if not _is_idle(uses):
+            rows.append([tool, *map(_calls_and_share, uses)])
+        for rival in dict.fromkeys(rival for use in uses for rival, count in use.rivals.items() if count):
+            rows.append([f"  rival: {rival}", *(number(use.rivals.get(rival)) for use in uses)])
+    return rows
+
+
+def _calls_and_share(use: ToolUse) -> str:
+    if use.calls is None or use.share is None:
+        return number(use.calls)
+    return f"{use.calls:,} of {use.calls + sum(use.rivals.values()):,} ({use.share:.0%})"
+
+
+def use_note(report: Report) -> str:
+    if not _has_another_server(report):
+        return ""
+    idle = [tool for tool, uses in _tools(report).items() if _is_idle(uses)]
+    return f"Neither these tools nor their rivals were called: {listed(idle)}." if idle else ""
+
+
+def arm_rows(report: Report) -> list[list[str]]:
+    arms = list(report.arms.values())
+    rows = [["", *report.arms], ["solved", *(f"{arm.solved} of {arm.runs}" for arm in arms)]]
+    if any(arm.solved for arm in arms):
+        rows.append(["solve rate (95% interval)", *(_interval(arm.solve_rate, ".0%") for arm in arms)])
+    if any(arm.timeouts for arm in arms):
+        rows.append(["timeouts", *(str(arm.timeouts) for arm in arms)])
+    if any(arm.seconds for arm in arms):
+        rows.append(["wall seconds per run", *(number(arm.seconds, ",.1f") for arm in arms)])
+    return rows + summary_rows(arms, WORK_ROWS, "run")
 
 
 def _interval(estimate: Estimate | None, form: str, unit: str = "", with_bounds: bool = True) -> str:

@@ -6,7 +6,8 @@ from codex_file_tools.harness.binary import Finished
 from codex_file_tools.wording import clip
 
 REMEDIES = {
-    "login": "Run `codex login`, or check your provider's key",
+    "login": "Run `codex login`, or check your provider's key. A login in the system's keyring does not reach an arm "
+    'that adds or removes our advice: put cli_auth_credentials_store = "file" in config.toml, and log in again',
     "model": "Your account or provider does not offer this model. Start a trial with another --model",
     "plan": "Your ChatGPT plan does not include Codex. Change the plan, or log in with an API key",
     "spend-cap": "Waiting will not help: raise the spend cap or quota of your account, or add credits",

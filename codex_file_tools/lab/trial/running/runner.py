@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from codex_file_tools.harness.binary import Codex, Finished, merged
 from codex_file_tools.harness.scripted import Turn, scripted_model
@@ -16,6 +15,7 @@ from codex_file_tools.lab.cost import tokens_of
 from codex_file_tools.lab.transcripts import rollouts_of_session
 from codex_file_tools.lab.trial import RUN_FOLDER_PREFIX
 from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
+from codex_file_tools.lab.trial.arms.setup import Setup
 from codex_file_tools.lab.trial.results import Plan, Results, Run
 from codex_file_tools.lab.trial.running.failures import complaint, trouble
 from codex_file_tools.lab.trial.running.script import SCRIPTED_REASON, scripted_turns
@@ -36,11 +36,10 @@ _KEPT_CHECK_OUTPUT = 2_000
 
 @dataclass(frozen=True)
 class Runner:
-    codex: Codex
     results: Results
     plan: Plan
-    # By arm: Codex's settings, and what a scripted model calls on the arm's `server`.
-    overrides: Mapping[str, Mapping[str, Any]]
+    # By arm: Codex with its settings, and what a scripted model calls on the arm's `server`.
+    setups: Mapping[str, Setup]
     server_calls: Mapping[str, Sequence[ScriptedCall]]
 
     def run(self, task: PreparedTask, arm: Arm, round_number: int, stop: threading.Event) -> Run:
@@ -63,7 +62,7 @@ class Runner:
                 run.message = last_words(set_up)
             if not run.outcome:
                 # Not stopped on Ctrl-C, since the run is paid for by now.
-                judged = task.judge(self.codex, workspace)
+                judged = task.judge(self.setups[arm.name].codex, workspace)
                 run.outcome = "solved" if judged.status == 0 else "failed"
                 run.check_output = (judged.output + judged.errors)[-_KEPT_CHECK_OUTPUT:]
             self.results.save(run)
@@ -81,12 +80,12 @@ class Runner:
             prompt += "\n\n" + arm.prompt.replace("{kept}", str(self._kept_folder(run)))
         turns = scripted_turns(task, arm, self.server_calls.get(arm.name, ())) if self.plan.scripted else []
         began = time.time()
-        with self._settings(arm, turns) as settings:
-            done = self.codex.exec(workspace, prompt, settings, self._flags(run, arm), self.plan.timeout, stop)
+        with self._setup(arm, turns) as (codex, settings):
+            done = codex.exec(workspace, prompt, settings, self._flags(run, arm), self.plan.timeout, stop)
 
         run.seconds = round(done.seconds, 2)
         run.thread = next((event["thread_id"] for event in done.events() if "thread_id" in event), "")
-        measured = self._measure(run.thread, began)
+        measured = _measure(codex, run.thread, began)
         run.counts, run.calls, run.model = dict(measured.counts), measured.calls, measured.model
         if done.status is None and stop.is_set():
             run.outcome = "interrupted"
@@ -97,14 +96,11 @@ class Runner:
     def _ask_why(self, run: Run, arm: Arm, workspace: Path, began: float, stop: threading.Event) -> None:
         question = _WHY_FOR_A_SERVER.format(server=arm.server_name) if arm.server else WHY
         flags = [*self._flags(run, arm), "resume", run.thread]
-        with self._settings(arm, [SCRIPTED_REASON]) as settings:
-            asked = self.codex.exec(workspace, question, settings, flags, _WHY_SECONDS, stop)
+        with self._setup(arm, [SCRIPTED_REASON]) as (codex, settings):
+            asked = codex.exec(workspace, question, settings, flags, _WHY_SECONDS, stop)
         run.why = _last_message(asked) or f"(no answer: {complaint(asked)})"
-        with_the_question = sum(tokens_of(self._measure(run.thread, began).counts))
+        with_the_question = sum(tokens_of(_measure(codex, run.thread, began).counts))
         run.why_tokens = max(0, with_the_question - sum(tokens_of(run.counts)))
-
-    def _measure(self, thread: str, since: float) -> Measured:
-        return measure(rollouts_of_session(self.codex.home, thread, since) if thread else [])
 
     def _kept_folder(self, run: Run) -> Path:
         """Kept for one round only, or a later round would find its own task solved there."""
@@ -120,12 +116,17 @@ class Runner:
         return flags
 
     @contextlib.contextmanager
-    def _settings(self, arm: Arm, turns: Sequence[Turn]) -> Iterator[Mapping[str, Any]]:
+    def _setup(self, arm: Arm, turns: Sequence[Turn]) -> Iterator[Setup]:
+        setup = self.setups[arm.name]
         if self.plan.scripted:
             with scripted_model(turns) as model:
-                yield merged(self.overrides[arm.name], model.settings)
+                yield Setup(setup.codex, merged(setup.settings, model.settings))
         else:
-            yield self.overrides[arm.name]
+            yield setup
+
+
+def _measure(codex: Codex, thread: str, since: float) -> Measured:
+    return measure(rollouts_of_session(codex.home, thread, since) if thread else [])
 
 
 def _last_message(done: Finished) -> str:

@@ -1,4 +1,4 @@
-"""One arm against the baseline: the ratios, and what may be said of them."""
+"""One arm against another: the ratios, and what may be said of them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -33,6 +33,8 @@ Finding = Literal["cheaper", "dearer", "no difference", "not enough data"]
 class Comparison:
     paired_tasks: int
     enough_runs: bool
+    # In each arm, for a verdict.
+    runs_needed: int
     ratios: dict[str, Estimate]
     solve_rate_difference: Estimate | None
     # On cost alone. The verdict is in words, and also covers the solve rate.
@@ -41,8 +43,11 @@ class Comparison:
 
 
 def alpha_for(arms: int) -> float:
-    """Each further arm is a further chance of a fluke, so the intervals widen with their number (Bonferroni)."""
-    return ALPHA / max(1, arms - 1)
+    """Each comparison is a chance of a fluke, so the intervals widen with their number (Bonferroni).
+
+    A report compares every arm with the baseline, and the arm under test with each of the rest.
+    """
+    return ALPHA / max(1, (arms - 1) + (arms - 2))
 
 
 def runs_for_a_verdict(tasks: int) -> int:
@@ -87,11 +92,11 @@ def compare(
     have, need = fewest_runs(pairs["cost"]), runs_for_a_verdict(len(pairs["cost"]))
     if difference is None or have < need:
         verdict = f"not enough data: a verdict on cost needs {need} runs in each arm, and this has {have}"
-        return Comparison(len(solved), False, ratios, difference, "not enough data", verdict)
+        return Comparison(len(solved), False, need, ratios, difference, "not enough data", verdict)
     finding, verdict = _on_cost(ratios["cost"])
     if remark := _on_solving(difference, finding):
         verdict += f"; {remark}"
-    return Comparison(len(solved), True, ratios, difference, finding, verdict)
+    return Comparison(len(solved), True, need, ratios, difference, finding, verdict)
 
 
 def _on_cost(cost: Estimate) -> tuple[Finding, str]:

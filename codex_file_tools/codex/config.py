@@ -103,7 +103,8 @@ def gate_hook(mode: str, given: Edits | None = "auto") -> dict[str, Any]:
     """
     flags = ["--given-server", given] if given else []
     command = _hook_line([*own_command(), "gate", *flags, "--mode", mode])
-    return {"matcher": "^(Bash|apply_patch)$", "hooks": [{"type": "command", "command": command, "timeout": 10}]}
+    handler = {"type": "command", "command": command, "timeout": 10, "statusMessage": f"{SERVER_NAME}: the gate"}
+    return {"matcher": "^(Bash|apply_patch)$", "hooks": [handler]}
 
 
 def arguments_of(entry: dict[str, Any]) -> list[str]:

@@ -71,7 +71,7 @@ class UserConfig:
         while len(places := self._places(kind)) > 1:
             self._remove(places[-1])
         if places:
-            # The rest, such as a timeout or a narrower matcher, is the user's to change.
+            # The rest, such as a timeout or a narrower matcher, is the user's to change. Any change ends their trust.
             command = group["hooks"][0].get("command")
             if command != places[0].hook.get("command"):
                 places[0].file.set((*places[0].path, "command"), command)

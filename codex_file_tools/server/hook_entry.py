@@ -16,5 +16,6 @@ def diff_hook() -> dict[str, Any]:
         "server": SERVER_NAME,
         "tool": DIFF_TOOL,
         "input": {DIFF_KEY: f"${{tool_response._meta.{DIFF_KEY}}}"},
+        "statusMessage": f"{SERVER_NAME}: show each edit as a diff",
     }
     return {"matcher": f"^mcp__{SERVER_NAME}__(edit_file|write_file)$", "hooks": [handler]}

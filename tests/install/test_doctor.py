@@ -12,8 +12,6 @@ from support import cli, needs_posix_shell, put
 
 PROTECT = {"type": "command", "command": "protect.sh"}
 OWN_HOOK = json.dumps({"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [PROTECT]}]}})
-    {"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "protect.sh"}]}]}}
-)
 WRAP = ["descriptions", "wrap", "git.toml", "--", "mcp-server-git"]
 
 
@@ -38,7 +36,7 @@ def test_doctor_reports_whether_our_hooks_fire(codex, home):
     trusted = doctor(codex)
     assert trusted.returncode == 0, trusted.stdout
     assert "ok    the hard gate fires" in trusted.stdout and "ok    you see an edit as a diff" in trusted.stdout
-    assert (codex.home / "config.toml").read_bytes() == before
+    assert (codex.home / "config.toml").read_bytes() == before and not list(codex.home.rglob("rollout-*"))
 
 
 def test_doctor_answers_the_question_of_ask(one_codex):

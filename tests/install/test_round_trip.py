@@ -112,6 +112,11 @@ def test_uninstall_restores_every_byte(home, before, choices):
         assert path.read_bytes() == before
 
 
+def unnamed(groups):
+    """A hook that an earlier release wrote gets no name, since Codex would ask for trust again."""
+    return [group | {"hooks": [hook | {"statusMessage": None} for hook in group["hooks"]]} for group in groups]
+
+
 def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*")}
 
@@ -131,9 +136,17 @@ def test_what_the_release_wrote_upgrades_and_uninstalls(home, name, upgrades):
         assert entry == config.server_entry(case == "ask", edits) | (kept if release == "installed-0.1" else {})
         assert "required" not in entry and ADVICE in (folder / "AGENTS.md").read_text()
         gates = [config.gate_hook(gate, given=None)] if gate else []
-        assert our_hooks(folder) == gates + ([diff_hook()] if edits == "auto" else [])
+        assert unnamed(our_hooks(folder)) == unnamed(gates + ([diff_hook()] if edits == "auto" else []))
     uninstall(dry_run=False)
     assert files_in(folder) == {"config.toml": b"", **files_in(FIXTURES / name / "before")}
+
+
+def test_an_upgrade_keeps_the_diff_hook_trusted(one_codex, home, capsys):
+    put(one_codex.home, files_in(FIXTURES / "installed-0.2/plain/after"))
+    trust_hooks(one_codex, home)
+    install()
+    assert [hook["trustStatus"] for hook in one_codex.hooks(home, OFFLINE)] == ["trusted"]
+    assert "/hooks" not in capsys.readouterr().out
 
 
 @settings(max_examples=60)

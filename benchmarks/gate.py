@@ -47,7 +47,9 @@ def main(home, programs):
     (project / "a.py").write_text("a = 1\n" * 1000)
     (home / "config.toml").write_text('[mcp_servers.file_tools]\ncommand = "codex-file-tools"\n')
     turn = {"approval_policy": "on-request", "permission_profile": workspace_state(project)["permissionProfile"]}
-    (home / "rollout.jsonl").write_text(json.dumps({"type": "turn_context", "payload": turn}) + "\n")
+    world = {"full": True, "state": {"environments": {"environments": {"local": {}}}}}
+    records = [{"type": "world_state", "payload": world}, {"type": "turn_context", "payload": turn}]
+    (home / "rollout.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     session = {"turn_id": "1", "cwd": str(project), "transcript_path": str(home / "rollout.jsonl"), "tool_name": "Bash"}
 
     bare = []

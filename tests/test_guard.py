@@ -58,6 +58,7 @@ def test_no_sequence_of_calls_and_outside_changes_loses_an_unseen_line(tmp_path_
 
 def test_reads_are_remembered_per_window_then_per_thread(session, root):
     put(root, {"f.txt": "a\n"})
+    session.meta["x-codex-turn-metadata"] = {"turn_trigger": "exec"}
 
     def overwrite(**ids):
         return not session.call("write_file", {"path": "f.txt", "content": "a\n"}, {**session.meta, **ids}).failed

@@ -118,7 +118,9 @@ def _hooks_in(file: _HookFile, tool: Sequence[str]) -> Iterator[tuple[Hook, list
     for event in EVENTS:
         for group_index, group in enumerate(file.layer.table.get("hooks", {}).get(event, [])):
             for position, hook in enumerate(group.get("hooks", [])):
-                if not is_our_hook(hook) and _matches(group.get("matcher"), tool):
+                # A hook that runs in the background can keep nothing from the model. It can still format a file.
+                is_harmless = is_our_hook(hook) or (tool == SHELL and hook.get("async") is True)
+                if not is_harmless and _matches(group.get("matcher"), tool):
                     action = str(hook.get("command") or hook.get("type"))
                     keys = [state_key(prefix, event, group_index, position) for prefix in file.state_prefixes]
                     yield Hook(file.layer.path, event, action), keys

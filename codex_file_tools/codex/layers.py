@@ -106,15 +106,27 @@ def trust_level(home: Path, project: Path) -> str | None:
     return next((level for level in ("trusted", "untrusted") if level in levels), None)
 
 
-def asks_before_commands(home: Path, project: Path) -> str | None:
-    """The setting, in words, by which a plain `codex` in `project` has the approval policy `untrusted`."""
+def plain_setting(home: Path, project: Path, key: str) -> tuple[Any, Path] | None:
+    """The value of a top-level key for a plain `codex` in `project`, and the file that sets it."""
     strongest_first = [*managed_layers(home), *project_layers(home, project)[::-1], user_layer(home), system_layer()]
-    for layer in strongest_first:
-        if policy := layer.table.get("approval_policy"):
-            return f'{layer.path} sets approval_policy = "untrusted"' if policy == "untrusted" else None
-    if trust_level(home, project) == "untrusted":
-        return f'{user_layer(home).path} gives this project trust_level = "untrusted"'
-    return None
+    return next(((layer.table[key], layer.path) for layer in strongest_first if key in layer.table), None)
+
+
+def is_marked_untrusted(home: Path, project: Path) -> bool:
+    """Codex goes by the mark on the folder itself, or failing that by the one on the project's root."""
+    marks = table_at(user_layer(home).table, "projects")
+    if table_at(marks, str(project)).get("trust_level") == "trusted":
+        return False
+    untrusted = [folder for folder in marks if table_at(marks, folder).get("trust_level") == "untrusted"]
+    # A mark may spell its folder through a link, or on Windows in another letter case.
+    return any(_is_same_folder(marked, folder) for marked in untrusted for folder in _project_folders(home, project))
+
+
+def _is_same_folder(one: str, other: Path) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
 
 
 def _project_folders(home: Path, project: Path) -> list[Path]:

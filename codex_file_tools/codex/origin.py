@@ -12,7 +12,7 @@ from codex_file_tools.codex.profile import sandbox_state
 class Origin(NamedTuple):
     """What the client did not send is empty."""
 
-    # Codex sends both a sandbox state and a thread.
+    # Either sign is enough, so that a Codex that renames one field is not taken for another client.
     is_codex: bool
     thread: str
     # The thread up to its next compaction, after which the model no longer has what it read.
@@ -38,7 +38,7 @@ def origin_of(meta: Mapping[str, Any]) -> Origin:
     turn = meta.get("x-codex-turn-metadata")
     thread = _text(meta, "threadId") or _text(turn, "thread_id")
     return Origin(
-        is_codex=state is not None and bool(thread or turn),
+        is_codex=turn is not None or (state is not None and bool(thread)),
         thread=thread,
         conversation=_text(meta, "windowId") or thread,
         turn=_text(turn, "turn_id"),

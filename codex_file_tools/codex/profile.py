@@ -14,7 +14,7 @@ from codex_file_tools.codex.sandbox import Right, Rule, Sandbox
 from codex_file_tools.errors import Refusal
 from codex_file_tools.wording import clip
 
-_RIGHTS = {"read": Right.READ, "write": Right.WRITE, "deny": Right.DENY, "none": Right.DENY}
+_RIGHTS = {"read": Right.READ, "write": Right.WRITE, "deny": Right.DENY}
 # What `:minimal` makes readable on Linux. Elsewhere it grants nothing here, which errs on the strict side.
 _MINIMAL = ("/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store", "/run/current-system/sw")
 # A backslash escapes the next character, except on Windows, where it separates names.
@@ -39,7 +39,7 @@ def default_roots() -> list[str]:
 
 def sandbox_of(meta: Mapping[str, Any], roots: Sequence[str]) -> Sandbox:
     state = sandbox_state(meta)
-    if state is None:
+    if state is None and "x-codex-turn-metadata" not in meta:
         if not roots:
             raise Refusal(
                 "The client sent no sandbox state, and the server started in / or the home folder. "
@@ -48,10 +48,9 @@ def sandbox_of(meta: Mapping[str, Any], roots: Sequence[str]) -> Sandbox:
         hint = f" This client sent no sandbox state, so it is held to the --root folders: {', '.join(roots)}."
         return Sandbox(roots[0], [Rule(root, Right.WRITE) for root in roots], hint=hint)
     try:
-        cwd = _absolute(state["sandboxCwd"])
-        if state.get("permissionProfile") is not None:
-            return _from_profile(state["permissionProfile"], cwd)
-        return _from_older_policy(state["sandboxPolicy"], cwd)
+        if state is None:
+            raise _Unknown("the call carries none")
+        return _from_profile(state["permissionProfile"], _absolute(state["sandboxCwd"]))
     except (_Unknown, KeyError, TypeError, AttributeError, ValueError, re.error) as error:
         what = f"no or unknown {error}" if isinstance(error, KeyError) else str(error)
         raise Refusal(
@@ -138,7 +137,7 @@ def _paths(place: Mapping[str, Any], cwd: str) -> Sequence[str] | None:
     if place["type"] != "special":
         return None
     special = place["value"]
-    if special["kind"] in ("project_roots", "current_working_directory"):
+    if special["kind"] == "project_roots":
         _only(special, "kind", "subpath")
         return [os.path.normpath(os.path.join(cwd, special.get("subpath") or ""))]
     if special["kind"] not in ("root", "minimal", "tmpdir", "slash_tmp"):
@@ -173,32 +172,3 @@ def _globs(pattern: str, cwd: str) -> list[re.Pattern[str]]:
     rest = pattern.removeprefix(fixed).lstrip("/" + os.sep)
     starts = {os.path.normpath(os.path.join(cwd, fixed)), os.path.realpath(os.path.join(cwd, fixed))}
     return [glob_regex(escape_glob(os.path.join(start, "")) + rest) for start in starts]
-
-
-def _from_older_policy(policy: Mapping[str, Any], cwd: str) -> Sandbox:
-    kind = policy["type"]
-    if kind in ("danger-full-access", "external-sandbox"):
-        return Sandbox(cwd, None)
-    if kind not in ("read-only", "workspace-write"):
-        raise _Unknown(f"policy type {kind!r}")
-    exclusions = {"slash_tmp": "exclude_slash_tmp", "tmpdir": "exclude_tmpdir_env_var"}
-    _only(policy, "type", "network_access", "access", "read_only_access", "writable_roots", *exclusions.values())
-
-    reads = policy.get("access") or policy.get("read_only_access") or {"type": "full-access"}
-    if reads["type"] == "full-access":
-        readable, other_drives = list(_special("root", cwd)), Right.READ
-    elif reads["type"] == "restricted":
-        readable, other_drives = [cwd, *map(_absolute, reads.get("readable_roots", ()))], Right.DENY
-        if reads.get("include_platform_defaults", True):
-            readable += _special("minimal", cwd)
-    else:
-        raise _Unknown(f"read access {reads['type']!r}")
-
-    writable = []
-    if kind == "workspace-write":
-        writable = [cwd, *map(_absolute, policy.get("writable_roots", ()))]
-        for place, exclusion in exclusions.items():
-            if not policy.get(exclusion):
-                writable += _special(place, cwd)
-    rules = [Rule(path, Right.READ) for path in readable] + [Rule(path, Right.WRITE) for path in writable]
-    return Sandbox(cwd, rules, other_drives=other_drives)

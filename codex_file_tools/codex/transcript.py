@@ -2,7 +2,7 @@
 
 A call's `_meta` does not say whether Codex would ask before a patch, which machine the thread works on, or how much of
 a reply reached the model. The transcript does. Its format is not a promise of Codex's, so whatever is missing or not
-understood comes out as the careful answer: ask, not this machine, not delivered. docs/safeguards.md lists the records.
+understood comes out as the careful answer: Codex asks, not this machine, not delivered.
 
 The gate imports this for shell calls, so it needs only light modules.
 """
@@ -24,9 +24,8 @@ BYTES_PER_TOKEN = 4
 # What Codex keeps of a tool's output for each of its bundled models.
 USUAL_OUTPUT_TOKENS = 12_000
 USUAL_SCRIPT_TOKENS = 10_000
-# Stands for environments that the transcript describes in a form that is not understood.
-_UNKNOWN_ENVIRONMENTS: dict[str, Any] = {"unknown": {}}
 _POLICIES_THAT_TRUST_THE_SANDBOX = ("never", "on-request", "on-failure")
+_LIVE, _ARCHIVED = "sessions/*/*/*", "archived_sessions"
 _MAX_ANCESTORS = 100
 _MAX_CALLS = 1_000
 # A reply is printed in its own script's output, or a few outputs later if the script runs for long.
@@ -36,11 +35,11 @@ _MAX_LATE_OUTPUTS = 50
 class Turn:
     """The settings under which a turn runs. A value that the transcript lacks is None."""
 
-    def __init__(self, context: Record, environments: dict[str, Any] | None) -> None:
+    def __init__(self, context: Record, environments: set[str] | None) -> None:
         self.id = context.get("turn_id")
         self.approval_policy = context.get("approval_policy")
         self.permission_profile = context.get("permission_profile")
-        # By id, such as {"local": {"cwd": ...}}.
+        # Their ids, such as "local".
         self.environments = environments
         self.model = context.get("model")
         # Only a model from Codex's catalog has this hash.
@@ -54,9 +53,15 @@ class Turn:
         return not is_granular and policy not in _POLICIES_THAT_TRUST_THE_SANDBOX
 
     @property
-    def is_elsewhere(self) -> bool:
-        """Whether the native tools work on another machine by default, or on none."""
-        return _is_elsewhere(self.environments)
+    def is_local(self) -> bool:
+        """Whether the native tools are known to work on this machine alone.
+
+        Among several environments `is_primary` is no guide: Codex 0.177 gives it to the first id in the alphabet.
+        """
+        return self.environments == {"local"}
+
+
+UNKNOWN_TURN = Turn({}, None)
 
 
 def latest_turn(path: str | None) -> Turn | None:
@@ -73,7 +78,7 @@ def latest_turn(path: str | None) -> Turn | None:
 
 def find_transcript(home: str, thread: str) -> str | None:
     """A thread that was reverted goes on in a further file, with a second id in its name. The newest counts."""
-    return _find(home, thread, "*")
+    return _find(home, thread, "*", _LIVE)
 
 
 class Transcript:
@@ -90,14 +95,9 @@ class Transcript:
         self.position = 0
         # The outputs that the model has not received yet all lie after this position.
         self.response_position = 0
-        self._environments: dict[str, Any] | None = None
+        self._environments: set[str] | None = None
         self._waiting: list[str] = []
         self._delivered: list[str] = []
-
-    @property
-    def is_elsewhere(self) -> bool:
-        """As for a turn, and known even if the turn's own record is damaged."""
-        return _is_elsewhere(self._environments)
 
     def update(self) -> None:
         try:
@@ -141,7 +141,7 @@ class Transcript:
             if b'"turn_context"' in line:
                 self.turn = None
             if b'"world_state"' in line:
-                self._set_environments(_UNKNOWN_ENVIRONMENTS)
+                self._set_environments(None)
             return
         kind, payload = record.get("type"), record["payload"]
         if kind == "turn_context":
@@ -153,7 +153,7 @@ class Transcript:
         elif kind == "response_item":
             self._take_in_item(payload, record.get("metadata"))
 
-    def _set_environments(self, environments: dict[str, Any] | None) -> None:
+    def _set_environments(self, environments: set[str] | None) -> None:
         self._environments = environments
         if self.turn:
             self.turn.environments = environments
@@ -207,13 +207,7 @@ def _as_delivered(output: Any, tokens: int) -> str:
     return "\n".join(kept)
 
 
-def _is_elsewhere(environments: dict[str, Any] | None) -> bool:
-    if environments is None or list(environments) == ["local"]:
-        return False
-    return environments.get("local", {}).get("is_primary") is not True
-
-
-def _environments(path: str, end: int | None = None) -> dict[str, Any] | None:
+def _environments(path: str, end: int | None = None) -> set[str] | None:
     """The environments as they stood at the byte `end`: the last full state, with each later change applied."""
     states = []
     try:
@@ -221,8 +215,8 @@ def _environments(path: str, end: int | None = None) -> dict[str, Any] | None:
             states.append(state)
             if state.get("full"):
                 break
-    except (OSError, ValueError, KeyError, TypeError):
-        return _UNKNOWN_ENVIRONMENTS
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
     environments = None
     for state in reversed(states):
         environments = _environments_after(environments, state)
@@ -231,6 +225,8 @@ def _environments(path: str, end: int | None = None) -> dict[str, Any] | None:
 
 def _states_backwards(path: str, end: int | None) -> Iterator[Record]:
     """A forked or reverted thread holds only its own part. Its first record says where the part before it ends."""
+    # The path is HOME/sessions/YEAR/MONTH/DAY/NAME.
+    home = os.path.normpath(os.path.join(path, *[os.pardir] * 5))
     for _ in range(_MAX_ANCESTORS):
         for _start, state in _records_backwards(path, "world_state", end):
             yield state
@@ -238,42 +234,33 @@ def _states_backwards(path: str, end: int | None) -> Iterator[Record]:
         base = first["payload"].get("history_base") if first else None
         if not base:
             return
-        # The path is HOME/sessions/YEAR/MONTH/DAY/NAME.
-        home = os.path.normpath(os.path.join(path, *[os.pardir] * 5))
-        earlier = _find(home, base["thread_id"], "")
-        if earlier is None:
-            # It was archived or compressed. What is known then comes from the changes alone.
+        earlier = _find(home, base["thread_id"], "", _LIVE) or _find(home, base["thread_id"], "", _ARCHIVED)
+        end = base["end_byte_offset"]
+        if earlier is None or not isinstance(end, int):
             return
-        path, end = earlier, base["end_byte_offset"]
+        path = earlier
 
 
-def _environments_after(environments: dict[str, Any] | None, state: Record) -> dict[str, Any] | None:
+def _environments_after(environments: set[str] | None, record: Record) -> set[str] | None:
     """A state that is not `full` is a JSON merge patch (RFC 7386), in which null removes a key."""
     try:
-        section = state["state"].get("environments") or {}
-        if state.get("full"):
-            environments = None
-        if "environments" not in section:
-            return environments
-        if environments is _UNKNOWN_ENVIRONMENTS:
-            return environments
-        merged = dict(environments or {})
-        for name, change in (section["environments"] or dict.fromkeys(merged)).items():
-            if change is None:
-                merged.pop(name, None)
-            else:
-                merged[name] = {**merged.get(name, {}), **change}
-        return merged
+        if record["full"]:
+            return set(record["state"]["environments"]["environments"].keys())
+        if environments is None:
+            return None
+        changes = record["state"].get("environments", {}).get("environments", {})
+        removed = {name for name, change in changes.items() if change is None}
+        return (environments | set(changes)) - removed
     except (KeyError, TypeError, AttributeError):
-        return _UNKNOWN_ENVIRONMENTS
+        return None
 
 
-def _find(home: str, thread: str, rest_of_name: str) -> str | None:
+def _find(home: str, thread: str, rest_of_name: str, folders: str) -> str | None:
     import glob
 
     if not thread.replace("-", "").isalnum():
         return None
-    pattern = os.path.join(glob.escape(home), "sessions", "*", "*", "*", f"rollout-*{thread}{rest_of_name}.jsonl")
+    pattern = os.path.join(glob.escape(home), *folders.split("/"), f"rollout-*{thread}{rest_of_name}.jsonl")
     # A name starts with the local time, which can run backwards. It ends in an id that starts with the true time.
     return max(glob.glob(pattern), key=lambda path: path[-len(f"{thread}.jsonl") :], default=None)
 

@@ -8,10 +8,12 @@ from codex_file_tools.codex import config, installed
 from codex_file_tools.codex.config import Edits
 from codex_file_tools.codex.profile import CAPABILITY, sandbox_of
 from codex_file_tools.codex.sandbox import Sandbox
-from codex_file_tools.codex.transcript import latest_turn
+from codex_file_tools.codex.transcript import UNKNOWN_TURN, latest_turn
 from codex_file_tools.errors import Refusal
 from codex_file_tools.gate.uses import Use
 from codex_file_tools.paths import is_inside
+from codex_file_tools.server.aside import ALL_TOOLS, offer
+from codex_file_tools.server.options import Options
 from codex_file_tools.text.encoding import detect
 
 # max_edit_megabytes is at least 1. Below that size the settings, which are slow to load, cannot matter.
@@ -23,34 +25,28 @@ _ANY_WRITE_PERMISSION = 0o222
 class Coverage:
     """`given_server` is the edits choice of a server that Codex got on its command line, and not from a file."""
 
-    def __init__(self, project: str, transcript: str | None, given_server: Edits | None) -> None:
+    def __init__(self, project: str, transcript: str | None, given_server: Edits | None, in_session: bool) -> None:
         self._project = project
-        self._turn = latest_turn(transcript)
+        # A hook cannot tell whether a thread with no transcript is one that the server serves.
+        self._turn = (latest_turn(transcript) or UNKNOWN_TURN) if in_session else None
         self._given_server = given_server
 
     def covers(self, use: Use) -> bool:
         real = os.path.realpath(use.path)
-        if not use.is_replaceable or not is_inside(real, self._project) or self._may_be_elsewhere:
-            return False
-        if use.tool not in self._tools:
+        if not use.is_replaceable or not is_inside(real, self._project) or use.tool not in self._tools:
             return False
         if os.path.exists(real) and not _is_text_file(real):
             return False
         return self._may_read(use) if use.is_read else self._may_write(use)
 
-    @property
-    def _may_be_elsewhere(self) -> bool:
-        """Our tools work on this machine. A hook is not told which of several environments a call is for."""
-        return self._turn is not None and (self._turn.is_elsewhere or len(self._turn.environments or ()) > 1)
-
     @cached_property
     def _tools(self) -> set[str]:
         """The tools that are offered whichever profile is in use."""
         home, project = config.codex_home(), Path(self._project)
-        tools = set(installed.TOOLS)
-        choices: set[Edits] = set()
+        tools = set(ALL_TOOLS)
+        choices = set()
         if self._given_server:
-            choices.add(self._given_server)
+            choices.add(Options(self._given_server))
         else:
             for files in installed.possible_layers(home, project):
                 server = installed.find_server(home, files)
@@ -58,18 +54,12 @@ class Coverage:
                     return set()
                 tools -= set(installed.switched_off(server))
                 flags = config.serve_flags(server.entry)
-                choices.add("off" if flags.ask and self._nobody_can_answer else flags.edits)
-        if not all(installed.offers_edits(choice, home, project) for choice in choices):
-            tools -= set(installed.EDIT_TOOLS)
-        return tools
-
-    @property
-    def _nobody_can_answer(self) -> bool:
-        return self._turn is None or self._turn.approval_policy == "never"
+                choices.add(Options(flags.edits, flags.ask))
+        return tools.intersection(*(offer(options, home, project, self._turn).tools for options in choices))
 
     @cached_property
     def _sandbox(self) -> Sandbox | None:
-        """None if there is no transcript, as in an ephemeral thread. A hook is told nothing of the sandbox."""
+        """None outside a session. A hook is told nothing of the sandbox, but the transcript has it."""
         if self._turn is None:
             return None
         state = {"permissionProfile": self._turn.permission_profile, "sandboxCwd": self._project}
@@ -83,9 +73,7 @@ class Coverage:
         return self._sandbox is None or _allows(self._sandbox, use)
 
     def _may_write(self, use: Use) -> bool:
-        # Where the user is asked, or can be asked to widen the sandbox, the native route stays open.
-        if self._turn is None or self._turn.asks_before_patches:
-            return False
+        # Where the user can be asked to widen the sandbox, the native route stays open.
         if self._sandbox is None or not _allows(self._sandbox, use):
             return False
         size = use.typed_bytes

@@ -67,7 +67,7 @@ def steered_uses(event: dict[str, Any], session_folder: str, given_server: Edits
             use.typed_bytes = typed_bytes
             if use.appends and not os.path.exists(use.path):
                 use.tool = "write_file"
-    coverage = Coverage(project, event.get("transcript_path"), given_server)
+    coverage = Coverage(project, event.get("transcript_path"), given_server, in_session="turn_id" in event)
     steered = [use for group in groups if all(map(coverage.covers, group)) for use in group]
     for use in steered:
         use.path = os.path.relpath(use.path, project).replace(os.sep, "/")

@@ -44,10 +44,12 @@ class FileTool(Tool):
     model_config = ConfigDict(arbitrary_types_allowed=True)
     workers: Workers
 
-    async def dispatch(self, arguments: dict[str, Any], approved: str | None = None) -> Outcome:
+    async def dispatch(
+        self, arguments: dict[str, Any], approved: str | None = None, dismissed: bool = False
+    ) -> Outcome:
         request = get_context().request_context
         meta = request.meta if request and request.meta else {}
-        return await self.workers.run(Call(self.name, arguments, meta, approved))
+        return await self.workers.run(Call(self.name, arguments, meta, approved, dismissed, announced_home()))
 
 
 class ReadTool(FileTool):
@@ -59,31 +61,33 @@ class ReadTool(FileTool):
 
 
 class ChangeTool(FileTool):
-    """edit_file and write_file. Where approval is due they run twice: to work out the question, and after the yes."""
+    """edit_file and write_file. Under `--ask` they run twice: to work out the question, and with the answer."""
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         context = get_context()
-        approved = None
         # Under the newer protocol, the call comes a second time and carries the answer.
         for change_id, answer in (context.input_responses or {}).items():
-            if not _is_yes(answer):
-                return _result(approval.DECLINED, failed=True)
-            approved = change_id
+            return await self._answered(arguments, change_id, answer)
 
-        outcome = await self.dispatch(arguments, approved)
-        if question := outcome.question:
-            if not _can_ask(context):
-                return _result(outcome.reply.text, failed=True)
-            if context.session.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                return _input_required(question)
-            try:
-                answer = await context.session.elicit_form(question.text, _YES_OR_NO, context.request_id)
-            except (MCPError, ValidationError):
-                return _result(outcome.reply.text, failed=True)
-            if not _is_yes(answer):
-                return _result(approval.DECLINED, failed=True)
-            outcome = await self.dispatch(arguments, approved=question.change_id)
-        return _result(outcome.reply.text, outcome.reply.failed, meta={DIFF_KEY: outcome.diff})
+        outcome = await self.dispatch(arguments)
+        question = outcome.question
+        if question is None or not _can_ask(context):
+            return _changed(outcome)
+        if context.session.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            return _input_required(question)
+        try:
+            answer = await context.session.elicit_form(question.text, _YES_OR_NO, context.request_id)
+        except (MCPError, ValidationError):
+            return _changed(outcome)
+        return await self._answered(arguments, question.change_id, answer)
+
+    async def _answered(self, arguments: dict[str, Any], change_id: str, answer: object) -> ToolResult:
+        action = answer.action if isinstance(answer, ElicitResult) else None
+        if action == "accept":
+            return _changed(await self.dispatch(arguments, approved=change_id))
+        if action == "cancel":
+            return _changed(await self.dispatch(arguments, dismissed=True))
+        return _result(approval.DECLINED, failed=True)
 
 
 class ShowDiff(Tool):
@@ -141,13 +145,13 @@ def _result(text: str, failed: bool = False, meta: dict[str, Any] | None = None)
     return ToolResult([TextContent(type="text", text=text)], meta=meta, is_error=failed)
 
 
+def _changed(outcome: Outcome) -> ToolResult:
+    return _result(outcome.reply.text, outcome.reply.failed, meta={DIFF_KEY: outcome.diff})
+
+
 def _can_ask(context: Context) -> bool:
     capabilities = context.session.client_capabilities
     return capabilities is not None and capabilities.elicitation is not None
-
-
-def _is_yes(answer: object) -> bool:
-    return isinstance(answer, ElicitResult) and answer.action == "accept"
 
 
 def _input_required(question: approval.Question) -> ToolResult:

@@ -20,6 +20,16 @@ ALL_TOOLS = ("read_file", "edit_file", "write_file")
 _READS_ONLY = ("read_file",)
 _NOTHING = ()
 
+_NOT_KNOWN_LOCAL = "It is not certain that Codex works only on the machine that file_tools runs on."
+_ASKS = "Codex asks before each command and patch here, and would not ask before these tools."
+_GUARDED_READS = "Hooks or rules check what the shell reads, and read_file would get past them."
+_GUARDED_EDITS = "Hooks check what apply_patch changes, and edit_file and write_file would get past them."
+_READS_ON = (
+    "If they keep no file from the model, or are hooks that also judge the calls of mcp__file_tools__read_file, "
+    f"run `{COMMAND} install --reads on`."
+)
+_EDITS_ON = f"If they need not see each edit, or also judge these tools' calls, run `{COMMAND} install --edits on`."
+
 
 class Offer(NamedTuple):
     """The tools that may serve. If they are not all, the rest is in whole sentences."""
@@ -55,34 +65,37 @@ def offer(options: Options, home: Path | None, project: Path, turn: Turn | None 
 
     With no `turn`, this is what Codex's files tell in advance. A turn can only narrow that.
     """
-    if home is not None:
-        if turn is not None and (refused := _in_turn(turn)):
-            return refused
-        if source := layers.asks_before_commands(home, project):
-            remedy = "To have the tools here, trust the project, or choose another approval policy."
-            return Offer(_NOTHING, _ASKS, [source], remedy)
-        if options.reads == "auto" and (guards := [*hooks_on(SHELL, home, project), *read_rules(home, project)]):
-            return Offer(_NOTHING, _GUARDED_READS, [*map(str, guards)], _READS_ON)
+    if turn is not None and not turn.is_local:
+        return Offer(_NOTHING, _NOT_KNOWN_LOCAL)
+    if turn is not None and turn.asks_before_patches:
+        return Offer(_NOTHING, _ASKS)
+    if home is not None and (nothing := _nothing_by_files(options, home, project)):
+        return nothing
     if options.edits == "off":
         return Offer(_READS_ONLY, "Edits are switched off.", (), f"To have them, run `{COMMAND} install --edits auto`.")
     if home is not None and options.edits == "auto" and (hooks := hooks_on(PATCH, home, project)):
         return Offer(_READS_ONLY, _GUARDED_EDITS, [*map(str, hooks)], _EDITS_ON)
+    if options.ask and turn is not None and turn.approval_policy == "never":
+        return Offer(_READS_ONLY, "These tools are set to ask before each change, and Codex allows no questions here.")
     return Offer(ALL_TOOLS)
 
 
-def _in_turn(turn: Turn) -> Offer | None:
-    if turn.is_elsewhere:
-        return Offer(_NOTHING, "This thread is not known to work on the machine that file_tools runs on.")
-    if turn.asks_before_patches:
-        return Offer(_NOTHING, _ASKS)
+def _nothing_by_files(options: Options, home: Path, project: Path) -> Offer | None:
+    # Codex takes the policy `untrusted` from such a mark, unless a file sets another policy.
+    if layers.is_marked_untrusted(home, project) and not layers.plain_setting(home, project, "approval_policy"):
+        cause = f'{layers.user_layer(home).path} gives this project trust_level = "untrusted"'
+        return Offer(_NOTHING, _ASKS, [cause], "To have the tools here, trust the project.")
+
+    environments = layers.read_layer(home / "environments.toml")
+    if environments.table.get("environments") or not environments.is_readable:
+        remedy = "To have the tools, run Codex with no other environment than this machine."
+        return Offer(_NOTHING, _NOT_KNOWN_LOCAL, [f"{environments.path} adds environments"], remedy)
+
+    match layers.plain_setting(home, project, "include_environment_context"):
+        case (False, path):
+            cause = f"{path} sets include_environment_context = false, so Codex does not record where a thread works"
+            return Offer(_NOTHING, _NOT_KNOWN_LOCAL, [cause], "To have the tools, remove that setting.")
+
+    if options.reads == "auto" and (guards := [*hooks_on(SHELL, home, project), *read_rules(home, project)]):
+        return Offer(_NOTHING, _GUARDED_READS, [*map(str, guards)], _READS_ON)
     return None
-
-
-_ASKS = "Codex asks before each command and patch here, and would not ask before these tools."
-_GUARDED_READS = "Hooks or rules check what the shell reads, and read_file would get past them."
-_GUARDED_EDITS = "Hooks check what apply_patch changes, and edit_file and write_file would get past them."
-_READS_ON = (
-    "If they keep no file from the model, or also judge the `path` of mcp__file_tools__read_file, "
-    f"run `{COMMAND} install --reads on`."
-)
-_EDITS_ON = f"If they need not see each edit, or also judge these tools' calls, run `{COMMAND} install --edits on`."

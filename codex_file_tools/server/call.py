@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from codex_file_tools.server.approval import Question
@@ -15,6 +16,10 @@ class Call:
     meta: Mapping[str, Any]
     # The id of the change that the user has just approved.
     approved: str | None = None
+    # Whether the user has just cancelled the question, as with Esc.
+    is_dismissed: bool = False
+    # Codex's home, if the server's environment shows that Codex started it.
+    home: Path | None = None
     # Set when the client no longer waits: the user interrupted, or the call timed out.
     cancelled: threading.Event = field(default_factory=threading.Event)
 

@@ -6,16 +6,18 @@ import time
 from collections import OrderedDict
 
 from codex_file_tools.codex.origin import Origin
-from codex_file_tools.codex.transcript import Transcript, Turn, find_transcript
+from codex_file_tools.codex.transcript import UNKNOWN_TURN, Transcript, Turn, find_transcript
 from codex_file_tools.seen.caller import Caller
 from codex_file_tools.seen.delivery import Delivery, SentReply
 from codex_file_tools.seen.guard import Guard
-from codex_file_tools.server.journal import FileJournal
+from codex_file_tools.seen.journal import FileJournal
 from codex_file_tools.server.output_limit import output_limit
 
 _MAX_CONVERSATIONS = 64
 # Codex writes its transcript in the background, so a call can arrive before the record of it.
 _LAG_SECONDS = 1.0
+# Without the record of its turn a call is sent to the native tools, so that one is worth a longer wait.
+_TURN_LAG_FACTOR = 5
 _POLL_SECONDS = 0.005
 
 
@@ -32,10 +34,6 @@ class Conversation:
         self._limit: int | None = None
         self._used = 0
 
-    @property
-    def is_elsewhere(self) -> bool:
-        return self._transcript is not None and self._transcript.is_elsewhere
-
     def can_follow_delivery(self, origin: Origin) -> bool:
         return origin.is_codex and (self._transcript is not None or bool(origin.item))
 
@@ -48,7 +46,7 @@ class Conversation:
         return self._used > 0
 
     def catch_up(self, origin: Origin) -> Turn | None:
-        """Take in all that happened before this call. Returns the call's turn, if that can be learned."""
+        """Take in all that happened before this call. Returns its turn, or None if Codex's files tell all there is."""
         if not origin.is_codex:
             return None
         with self._lock:
@@ -68,7 +66,10 @@ class Conversation:
             # A script that runs for long hands over its output in parts, each with a limit of its own.
             if is_new_script or outputs:
                 self._limit, self._used = output_limit(origin, transcript), 0
-            return transcript.turn if transcript and _is_in_turn(transcript, origin) else None
+            if transcript is None:
+                # `codex exec` takes its policy and its machine from its files. An editor sets them for each thread.
+                return None if origin.is_exec else UNKNOWN_TURN
+            return _turn_of(transcript, origin) or UNKNOWN_TURN
 
     def note_reply(self, caller: Caller, text: str, was_cancelled: bool) -> None:
         with self._lock:
@@ -87,17 +88,21 @@ class Conversation:
 
 
 def _read_up_to(transcript: Transcript, origin: Origin, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while True:
         transcript.update()
-        has_the_call = not origin.item or origin.item in transcript.calls
-        if (has_the_call and _is_in_turn(transcript, origin)) or time.monotonic() >= deadline:
+        if _turn_of(transcript, origin) is None:
+            patience = seconds * _TURN_LAG_FACTOR
+        else:
+            patience = seconds if origin.item and origin.item not in transcript.calls else 0
+        if time.monotonic() - began >= patience:
             return
         time.sleep(_POLL_SECONDS)
 
 
-def _is_in_turn(transcript: Transcript, origin: Origin) -> bool:
-    return transcript.turn is not None and (not origin.turn or transcript.turn.id == origin.turn)
+def _turn_of(transcript: Transcript, origin: Origin) -> Turn | None:
+    turn = transcript.turn
+    return turn if turn and (not origin.turn or turn.id == origin.turn) else None
 
 
 class Conversations:

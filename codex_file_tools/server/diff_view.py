@@ -2,25 +2,23 @@
 
 import os
 import re
+import textwrap
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from codex_file_tools.paths import is_inside
 from codex_file_tools.seen.caller import FileChange
 from codex_file_tools.server.diff_rows import ADDED, REMOVED, SKIPPED, Row, diff_rows
 from codex_file_tools.wording import plural
 
-
-class _Bounds(NamedTuple):
-    rows: int
-    line_characters: int
-    characters: int
-
-
-_AFTER_A_CHANGE = _Bounds(rows=200, line_characters=400, characters=20_000)
-# What is approved should be seen, so a question holds more.
-_IN_A_QUESTION = _Bounds(rows=2_000, line_characters=2_000, characters=200_000)
+# Codex never folds what a hook shows, so the diffs of one turn share these. After them, a change gets one line.
+_DIFFS_IN_A_TURN = 5
+_SCREEN_ROWS_IN_A_TURN = 200
+# Codex drops a question's choices before it drops any of its text. These leave room for them in 80 by 24.
+_SCREEN_ROWS_IN_A_QUESTION = 13
+_SCREEN_COLUMNS = 76
+_LINE_CHARACTERS = 400
 _MAX_COUNTED_ROWS = 10_000
 # How much of a clipped line is shown before the place where it differs.
 _LEAD_IN = 60
@@ -34,55 +32,79 @@ _UNSAFE = re.compile(
 )
 
 
-def coloured_diff(change: FileChange, cwd: str) -> str:
-    title, lines = _layout(change, cwd, _AFTER_A_CHANGE)
-    verb = "Edited" if change.before else "Created"
-    body = [f"{_COLOURS.get(sign, _DIM)}{text}{_RESET}" for sign, text in lines]
-    return "\n".join([f"{verb} {title}", *body])
+class Diff:
+    """One change, laid out in at most `room` rows of the screen. The title takes its share of them."""
+
+    def __init__(self, change: FileChange, cwd: str, room: int) -> None:
+        old = change.before.text if change.before else ""
+        rows = list(islice(diff_rows(old, change.after.text), _MAX_COUNTED_ROWS))
+        at_least = "at least " if len(rows) == _MAX_COUNTED_ROWS else ""
+        changed = [row for row in rows if row.sign in (ADDED, REMOVED)]
+        added = sum(row.sign == ADDED for row in changed)
+        # The real path, since the name that the model gave may be a link to somewhere else.
+        path = os.path.relpath(change.real, cwd) if is_inside(change.real, cwd) else change.real
+        self.is_new = change.before is None
+        self.title = f"{_harmless(path)} ({at_least}+{added:,} -{len(changed) - added:,})"
+        if change.before and not rows:
+            self.title += ", only in line endings or encoding"
+
+        room -= _screen_rows(f"Created {self.title}")
+        # Each line with its sign.
+        self.lines = list(_fitting_lines(rows, room))
+        if len(self.lines) < len(rows):
+            # The lines around a change give way to the change itself.
+            self.lines = list(_fitting_lines(changed, room))
+            if hidden := len(changed) - len(self.lines):
+                self.lines.append((SKIPPED, f"… {at_least}{plural(hidden, 'more changed line')} not shown"))
 
 
-def plain_diff(change: FileChange, cwd: str) -> str:
-    title, lines = _layout(change, cwd, _IN_A_QUESTION)
-    verb = "Edit" if change.before else "Create"
-    return "\n".join([f"{verb} {title}", *(text for _, text in lines)])
+class TurnDiffs:
+    """Shows the changes of one turn: the first few in colour, and the rest by their titles."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._room = _SCREEN_ROWS_IN_A_TURN
+
+    def lay_out(self, change: FileChange, cwd: str) -> Diff:
+        return Diff(change, cwd, self._room)
+
+    def show(self, diff: Diff) -> str:
+        """For a change that was saved."""
+        title = f"{'Created' if diff.is_new else 'Edited'} {diff.title}"
+        if self._room <= 0:
+            return title
+        self._count += 1
+        self._room -= sum(map(_screen_rows, [title, *(text for _, text in diff.lines)]))
+        if self._count >= _DIFFS_IN_A_TURN:
+            self._room = 0
+        return "\n".join([title, *(f"{_COLOURS.get(sign, _DIM)}{text}{_RESET}" for sign, text in diff.lines)])
 
 
-def _layout(change: FileChange, cwd: str, bounds: _Bounds) -> tuple[str, list[tuple[str, str]]]:
-    """The title, and each line with its sign."""
-    old = change.before.text if change.before else ""
-    rows = list(islice(diff_rows(old, change.after.text), _MAX_COUNTED_ROWS))
-    at_least = "at least " if len(rows) == _MAX_COUNTED_ROWS else ""
-    signs = [row.sign for row in rows]
-    # The real path, since the name that the model gave may be a link to somewhere else.
-    path = os.path.relpath(change.real, cwd) if is_inside(change.real, cwd) else change.real
-    title = f"{_harmless(path)} ({at_least}+{signs.count(ADDED):,} -{signs.count(REMOVED):,})"
-
-    lines = list(_fitting_lines(rows, bounds))
-    left_out = signs[len(lines) :]
-    if hidden := left_out.count(ADDED) + left_out.count(REMOVED):
-        note = f"{at_least}{plural(hidden, 'more changed line')} not shown"
-        title += f", {note}"
-        lines.append((SKIPPED, f"… {note}"))
-    if change.before and not rows:
-        title += ", only in line endings or encoding"
-    return title, lines
+def question_with_diff(change: FileChange, cwd: str) -> str:
+    diff = Diff(change, cwd, _SCREEN_ROWS_IN_A_QUESTION)
+    return "\n".join([f"{'Create' if diff.is_new else 'Edit'} {diff.title}?", *(text for _, text in diff.lines)])
 
 
-def _fitting_lines(rows: list[Row], bounds: _Bounds) -> Iterator[tuple[str, str]]:
-    shown = rows[: bounds.rows]
-    width = len(str(max((row.number for row in shown), default=0)))
-    room = bounds.characters
-    for row in shown:
+def _fitting_lines(rows: list[Row], room: int) -> Iterator[tuple[str, str]]:
+    width = len(str(max((row.number for row in rows[:room]), default=0)))
+    for row in rows:
         if row.sign == SKIPPED:
             line = "⋮".rjust(width)
         else:
-            line = f"{row.number:>{width}} {row.sign}{_harmless(_clipped(row, bounds.line_characters))}"
+            line = f"{row.number:>{width}} {row.sign}{_harmless(_clipped(row, _LINE_CHARACTERS))}"
             if row.sign in (ADDED, REMOVED) and not row.text.endswith("\n"):
                 line += " [no newline at the end]"
-        room -= len(line)
+        room -= _screen_rows(line)
         if room < 0:
             return
         yield row.sign, line
+
+
+def _screen_rows(line: str) -> int:
+    """How many rows a line takes in a narrow window, where Codex wraps it between words."""
+    if not line.isascii():
+        line = "".join("xx" if unicodedata.east_asian_width(character) in "WF" else character for character in line)
+    return 1 if len(line) <= _SCREEN_COLUMNS else max(1, len(textwrap.wrap(line, _SCREEN_COLUMNS)))
 
 
 def _clipped(row: Row, width: int) -> str:

@@ -1,22 +1,24 @@
 """One call, from raw arguments to the reply. The only place where an error becomes a reply."""
 
+import functools
 import time
 import traceback
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from codex_file_tools.codex.hooks import patch_hooks
-from codex_file_tools.codex.origin import Origin, origin_of
+from codex_file_tools.codex.origin import origin_of
 from codex_file_tools.codex.profile import sandbox_of
 from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.errors import Refusal
 from codex_file_tools.seen.caller import Caller, FileChange
 from codex_file_tools.server import approval
 from codex_file_tools.server.arguments import edit_arguments, read_arguments, write_arguments
+from codex_file_tools.server.aside import ALL_TOOLS, offer
 from codex_file_tools.server.call import Call, Outcome, Reply
 from codex_file_tools.server.conversation import Conversation, Conversations
-from codex_file_tools.server.diff_view import coloured_diff
+from codex_file_tools.server.diff_view import Diff, TurnDiffs
 from codex_file_tools.server.options import Options
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.encoding import displayable
@@ -32,14 +34,15 @@ _PAUSE_SECONDS = 0.02
 _RESERVED_BYTES = 1_000
 _SMALLEST_USEFUL_BYTES = 500
 _FULL = "Not read: more output from this script would be cut. Read it in the next one."
-_ELSEWHERE = (
-    "This thread does not work on the machine that file_tools runs on, so nothing was read or written. "
-    "Use the shell and apply_patch from here on."
-)
-_HOOKS = (
-    "The user has hooks on apply_patch, which this tool would bypass. Nothing was written. "
-    "Edit and create files with apply_patch from here on."
-)
+_MAX_TURNS = 64
+
+
+@dataclass
+class _TurnSoFar:
+    """What the user has been shown, and has answered, in one turn."""
+
+    diffs: TurnDiffs = field(default_factory=TurnDiffs)
+    is_dismissed: bool = False
 
 
 class Dispatcher:
@@ -50,6 +53,7 @@ class Dispatcher:
         self._roots = roots
         self.options = options or Options()
         self._conversations = Conversations(self.tools.guard)
+        self._turn_so_far = functools.lru_cache(_MAX_TURNS)(lambda _turn_id: _TurnSoFar())
 
     def call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Reply:
         """For use in process, where there is no one to ask."""
@@ -76,18 +80,20 @@ class Dispatcher:
         sandbox, origin = self.sandbox(call.meta), origin_of(call.meta)
         conversation = self._conversations.of(origin)
         turn = conversation.catch_up(origin)
-        if conversation.is_elsewhere:
-            raise Refusal(_ELSEWHERE)
-        if call.tool != "read_file":
-            self._require_no_hooks(origin, sandbox)
-        must_ask = self.options.ask or approval.codex_would_ask(origin, turn)
-        diff = ""
+        offered = offer(self.options, origin.home() if origin.is_codex else call.home, Path(sandbox.cwd), turn)
+        if call.tool in ALL_TOOLS and call.tool not in offered.tools:
+            raise Refusal(offered.refusal())
+        so_far = self._turn_so_far(origin.turn) if origin.turn else _TurnSoFar()
+        so_far.is_dismissed |= call.is_dismissed
+        if so_far.is_dismissed and call.tool != "read_file":
+            raise Refusal(approval.DISMISSED)
+        diff: Diff | None = None
 
         def confirm(change: FileChange) -> None:
             nonlocal diff
-            if must_ask or call.approved is not None:
+            if self.options.ask:
                 approval.require_approval(change, sandbox.cwd, call.approved)
-            diff = coloured_diff(change, sandbox.cwd)
+            diff = so_far.diffs.lay_out(change, sandbox.cwd)
             if time.monotonic() - began > _SLOW_SECONDS:
                 call.cancelled.wait(_PAUSE_SECONDS)
             _require_wanted(call)
@@ -104,9 +110,9 @@ class Dispatcher:
         try:
             reply = _reply(self._operate(call, caller), failed=False)
         except Refusal as refusal:
-            reply, diff = _reply(str(refusal), failed=True), ""
+            reply, diff = _reply(str(refusal), failed=True), None
         conversation.note_reply(caller, reply.text, call.cancelled.is_set())
-        return Outcome(reply, diff)
+        return Outcome(reply, so_far.diffs.show(diff) if diff else "")
 
     def _operate(self, call: Call, caller: Caller) -> str:
         if call.tool == "read_file":
@@ -116,11 +122,6 @@ class Dispatcher:
         if call.tool == "write_file":
             return self.tools.write(caller, *write_arguments(call.arguments))
         raise Refusal(f"There is no tool `{clip(call.tool)}`. The tools are read_file, edit_file and write_file.")
-
-    def _require_no_hooks(self, origin: Origin, sandbox: Sandbox) -> None:
-        """They were looked for at start-up too, but one may have been added since."""
-        if self.options.edits == "auto" and origin.is_codex and patch_hooks(origin.home(), Path(sandbox.cwd)):
-            raise Refusal(_HOOKS)
 
 
 def _page_bytes(call: Call, conversation: Conversation) -> int | None:

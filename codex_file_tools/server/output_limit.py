@@ -25,7 +25,6 @@ def _kept_tokens(origin: Origin, transcript: Transcript | None) -> int:
     configured = user_layer(origin.home()).table.get("tool_output_token_limit")
     if isinstance(configured, int) and configured > 0:
         return int(configured * _ALLOWANCE)
-    # A Codex too old to name the item does not mark the models of its catalog either.
-    if origin.item and transcript and transcript.turn and not transcript.turn.model_is_in_catalog:
+    if transcript and transcript.turn and not transcript.turn.model_is_in_catalog:
         return _TOKENS_OUTSIDE_THE_CATALOG
     return USUAL_OUTPUT_TOKENS

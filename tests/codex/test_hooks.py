@@ -1,4 +1,4 @@
-"""Finding the user's hooks on apply_patch."""
+"""Finding the user's hooks on apply_patch and on the shell."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import pytest
 import tomlkit
 
 from codex_file_tools.codex import config, layers
-from codex_file_tools.codex.hooks import PatchHook, patch_hooks
+from codex_file_tools.codex.hooks import PATCH, SHELL, Hook, hooks_on
 from codex_file_tools.harness.scripted import Call
 from codex_user import WITH_PLUGINS, add_plugins, no_network, play, trust_hooks
 from support import commit, git, put
@@ -53,7 +53,7 @@ def found(home, monkeypatch):
 
     def found(files, project="my proj/src"):
         put(home, files)
-        return patch_hooks(home / "codex", home / project)
+        return hooks_on(PATCH, home / "codex", home / project)
 
     return found
 
@@ -104,7 +104,7 @@ def test_a_linked_worktree_has_the_hooks_of_its_main_checkout(found, home):
 
 @pytest.mark.parametrize("content", ["{", "[]", b"\xff", '{"hooks": 3}', '{"hooks": {"PreToolUse": [3]}}', as_json(3)])
 def test_a_file_that_cannot_be_understood_may_hold_hooks(found, home, content):
-    assert found({"codex/hooks.json": content}) == [PatchHook(home / "codex/hooks.json")]
+    assert found({"codex/hooks.json": content}) == [Hook(home / "codex/hooks.json")]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
@@ -119,10 +119,10 @@ def test_a_hook_that_is_added_later_is_found(found):
 
 
 def test_codex_runs_the_same_hooks_that_are_found(codex, home, monkeypatch):
-    """Each hook leaves a file with its name when Codex runs it for a patch."""
+    """Each hook leaves a file with its name when Codex runs it, in a folder for the tool."""
 
     def group(name, matcher="Edit"):
-        hooks = [{"type": "command", "command": f"touch {name}"}]
+        hooks = [{"type": "command", "command": f"grep -q Bash && touch shell/{name} || touch patch/{name}"}]
         return {"hooks": hooks} if matcher is None else {"matcher": matcher, "hooks": hooks}
 
     def pair(name):
@@ -144,11 +144,25 @@ def test_codex_runs_the_same_hooks_that_are_found(codex, home, monkeypatch):
     }
     put(home, files)
     workspace = home / "tree/src"
+    for tool in ("patch", "shell"):
+        (workspace / tool).mkdir()
     with no_network(monkeypatch):
         add_plugins(codex, home / "market", "lint@market", "inline@market")
         trust_hooks(codex, workspace, WITH_PLUGINS, disable=lambda hook: hook["command"].endswith("disabled"))
         patch = Call("apply_patch", "*** Begin Patch\n*** Update File: a.py\n@@\n+x\n*** End Patch")
-        play(codex, workspace, [patch], "-s", "workspace-write", "-m", "gpt-5.5", settings=WITH_PLUGINS)
-    ran = {path.name for path in workspace.iterdir()} - {"a.py"}
-    assert {"user", "project", "plugin", "inline"} <= ran
-    assert {hook.action.removeprefix("touch ") for hook in patch_hooks(codex.home, workspace)} == ran
+        play(
+            codex,
+            workspace,
+            [patch, Call("shell", "ls")],
+            "-s",
+            "workspace-write",
+            "-m",
+            "gpt-5.5",
+            settings=WITH_PLUGINS,
+        )
+    for folder, tool, some in (
+        ("patch", PATCH, {"user", "project", "plugin", "inline"}),
+        ("shell", SHELL, {"matcher-0"}),
+    ):
+        ran = {path.name for path in (workspace / folder).iterdir()}
+        assert some < ran == {hook.action.rpartition("/")[2] for hook in hooks_on(tool, codex.home, workspace)}

@@ -41,7 +41,7 @@ def rights(session, paths):
 
 
 def captured_state(name, base):
-    """Without the thread, so that the sandbox alone decides and no approval is due."""
+    """Without the thread, so that the sandbox alone decides."""
     return {CAPABILITY: captured_meta(name, base)[CAPABILITY]}
 
 
@@ -68,13 +68,6 @@ def test_captured_profiles(name, base):
     assert rights(session, [base / place for place in PLACES]) == EXPECTED[name.partition("-")[2]]
 
 
-@pytest.mark.parametrize("mode", ["full-access", "read-only", "workspace-write", "add-dir"])
-def test_the_older_policy_alone(mode, base):
-    meta = captured_state(f"0.133.0-{mode}", base)
-    del meta[CAPABILITY]["permissionProfile"]
-    assert rights(Session(base, meta), [base / place for place in PLACES]) == EXPECTED[mode]
-
-
 @pytest.mark.parametrize(
     "profile",
     [{"type": "external", "network": "restricted"}, {"type": "managed", "file_system": {"type": "unrestricted"}}],
@@ -84,12 +77,12 @@ def test_profiles_that_allow_everything(profile, root):
     assert not session.write("x", "../free.txt").failed
 
 
-def test_project_roots_and_the_older_word_for_deny(root):
+def test_project_roots(root):
     put(root, dict.fromkeys(["a", "docs/a", "keys/a", ".codex/a"], "old\n"))
     entries = [
         entry("write", kind="project_roots"),
         entry("read", kind="project_roots", subpath="docs"),
-        entry("none", kind="project_roots", subpath="keys"),
+        entry("deny", kind="project_roots", subpath="keys"),
         entry("write", kind="unknown"),
     ]
     assert rights(Session(root, {CAPABILITY: state(root, *entries)}), ["a", "docs/a", "keys/a", ".codex/a"]) == "wr-r"

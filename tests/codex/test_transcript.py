@@ -33,7 +33,7 @@ def turn_of(request, thread):
 def test_the_latest_turn_counts(thread, turn_of):
     thread.turn("untrusted", permission_profile={"type": "disabled"})
     turn = turn_of()
-    assert (turn.id, turn.approval_policy, turn.environments) == (thread.turn_id, "untrusted", LOCAL)
+    assert (turn.id, turn.approval_policy, turn.environments) == (thread.turn_id, "untrusted", {"local"})
     assert turn.permission_profile == {"type": "disabled"}
 
 
@@ -65,21 +65,21 @@ def test_a_damaged_turn_is_not_replaced_by_an_earlier_one(thread, turn_of, line)
         ([{"local": None, "far": FAR}], True),
         ([{"local": None, "far": FAR}, {"far": None, **LOCAL}], False),
         ([{"far": {**FAR, "is_primary": True}}], True),
-        ([{"far": {**FAR, "is_primary": True}}, {"far": {"is_primary": None}, "local": {"is_primary": True}}], False),
+        ([{"far": {**FAR, "is_primary": True}}, {"far": {"is_primary": None}, "local": {"is_primary": True}}], True),
         ([{"far": FAR}], True),
         ([{"local": None}], True),
         ([None], True),
         ([["local"]], True),
-        ([{"local": "?"}, LOCAL], True),
+        ([["local"], LOCAL], True),
     ],
 )
 def test_environments(thread, turn_of, changes, elsewhere):
     for change in changes:
         thread.environments(change)
     thread.record("world_state", {"full": False, "state": {"environments": {"timezone": "UTC"}}})
-    assert turn_of().is_elsewhere == elsewhere
+    assert turn_of().is_local != elsewhere
     thread.environments(LOCAL, full=True)
-    assert not turn_of().is_elsewhere
+    assert turn_of().is_local
 
 
 def test_a_fork_has_the_environments_that_its_parent_had_then(root, thread):
@@ -90,7 +90,14 @@ def test_a_fork_has_the_environments_that_its_parent_had_then(root, thread):
     fork.path.write_bytes(b"")
     fork.record("session_meta", {"history_base": base})
     fork.turn()
-    assert latest_turn(str(fork.path)).environments == {"far": FAR}
+    assert latest_turn(str(fork.path)).environments == {"far"}
+    archived = thread.path.parents[4] / "archived_sessions" / thread.path.name
+    archived.parent.mkdir()
+    thread.path.rename(archived)
+    assert latest_turn(str(fork.path)).environments == {"far"}
+    archived.unlink()
+    fork.environments(LOCAL)
+    assert not latest_turn(str(fork.path)).is_local
 
 
 def test_what_cannot_be_read_gives_no_turn(root):

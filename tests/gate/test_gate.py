@@ -331,8 +331,8 @@ def test_a_server_on_the_command_line_needs_no_entry(project, home):
     ("turn", "expected"),
     [
         ({"policy": "never"}, ALL),
-        ({"policy": "untrusted"}, READS),
-        ({"policy": "something new"}, READS),
+        ({"policy": "untrusted"}, []),
+        ({"policy": "something new"}, []),
         ({"environments": ["remote"]}, []),
         ({"environments": ["local", "remote"]}, []),
     ],
@@ -342,9 +342,9 @@ def test_the_turn_decides(project, turn, expected):
     assert steered_to(project) == expected
 
 
-def test_edits_are_left_alone_when_nothing_tells_the_sandbox(project):
+def test_nothing_is_steered_in_a_thread_that_the_server_may_refuse(project):
     (project.parent / "rollout.jsonl").unlink()
-    assert steered_to(project) == READS
+    assert steered_to(project) == []
 
 
 def test_with_ask_edits_are_steered_only_where_someone_can_answer(project, home):

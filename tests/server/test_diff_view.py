@@ -9,14 +9,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codex_file_tools.seen.caller import FileChange
+from codex_file_tools.server.call import Call
 from codex_file_tools.server.diff_rows import ADDED, KEPT, REMOVED, diff_rows
-from codex_file_tools.server.diff_view import coloured_diff, plain_diff
+from codex_file_tools.server.diff_view import TurnDiffs, question_with_diff
+from codex_file_tools.server.dispatch import Dispatcher
+from codex_file_tools.settings import Settings
 from codex_file_tools.text.document import Document
+from fake_thread import FakeThread
 
 
 def change(root, before, after, name="f.txt"):
     old = None if before is None else Document.from_utf8(before.encode(), "typed name")
     return FileChange(str(root / name), old, Document.from_utf8(after.encode(), "typed name"))
+
+
+def coloured_diff(change, cwd):
+    diffs = TurnDiffs()
+    return diffs.show(diffs.lay_out(change, cwd))
+
+
+def plain_diff(change, cwd):
+    return re.sub(r"\x1b\[\d+m", "", coloured_diff(change, cwd))
 
 
 def numbered(count):
@@ -42,7 +55,7 @@ def test_numbers_context_and_gaps(root):
     old = "".join(numbered(20))
     new = old.replace("line 2\n", "").replace("line 12\n", "twelve\n\tand more\n")
     assert plain_diff(change(root, old, new), str(root)).split("\n") == [
-        "Edit f.txt (+2 -2)",
+        "Edited f.txt (+2 -2)",
         " 1  line 1",
         " 2 -line 2",
         " 2  line 3",
@@ -108,17 +121,43 @@ def test_a_long_line_is_shown_where_it_changed(root):
 
 
 @pytest.mark.parametrize(
-    ("content", "title"),
+    ("content", "counts", "note"),
     [
-        ("a\n" * 3_000, "(+3,000 -0), 2,800 more changed lines not shown"),
-        ("a\n" * 200_000, "(at least +10,000 -0), at least 9,800 more changed lines not shown"),
-        (("\x01" * 300 + "\n") * 100, "(+100 -0), 92 more changed lines not shown"),
+        ("a\n" * 3_000, "(+3,000 -0)", "2,801"),
+        ("a\n" * 200_000, "(at least +10,000 -0)", "at least 9,801"),
+        (("\x01" * 300 + "\n") * 100, "(+100 -0)", "94"),
     ],
     ids=["long", "huge", "wide"],
 )
-def test_a_diff_is_bounded_and_says_what_it_left_out(root, content, title):
-    diff = coloured_diff(change(root, None, content), str(root))
-    assert diff.startswith(f"Created f.txt {title}\n") and len(diff) < 25_000
+def test_a_diff_is_bounded_and_says_what_it_left_out(root, content, counts, note):
+    title, *_, last = plain_diff(change(root, None, content), str(root)).split("\n")
+    assert (title, last) == (f"Created f.txt {counts}", f"… {note} more changed lines not shown")
+
+
+@pytest.mark.parametrize(("lines", "heights"), [(3, [4] * 5 + [1] * 39), (150, [151, 50] + [1] * 42)])
+def test_after_the_first_diffs_of_a_turn_each_file_gets_one_line(root, lines, heights):
+    dispatcher, thread = Dispatcher(Settings(), []), FakeThread(root)
+
+    def create(name):
+        return dispatcher.run(Call("write_file", {"path": name, "content": "a\n" * lines}, thread.script())).diff
+
+    shown = [create(f"f{n}") for n in range(44)]
+    assert [len(diff.split("\n")) for diff in shown] == heights
+    assert shown[-1] == f"Created f43 (+{lines} -0)"
+    thread.turn()
+    assert len(create("next").split("\n")) == lines + 1
+
+
+@pytest.mark.parametrize(("line", "shown"), [("a", 12), ("word " * 20, 6), ("語" * 50, 6)])
+def test_a_question_leaves_room_for_its_choices(root, line, shown):
+    title, *rows, last = question_with_diff(change(root, None, f"{line}\n" * 50), str(root)).split("\n")
+    assert (title, len(rows), last) == ("Create f.txt (+50 -0)?", shown, f"… {50 - shown} more changed lines not shown")
+
+
+def test_in_a_question_the_changed_lines_come_before_those_around_them(root):
+    old = "".join(numbered(60))
+    _, *rows = question_with_diff(change(root, old, old.replace("7\n", "x\n")), str(root)).split("\n")
+    assert [row[3] for row in rows] == ["-", "+"] * 6
 
 
 def test_changes_that_show_in_no_line(root):

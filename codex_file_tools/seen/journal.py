@@ -14,12 +14,11 @@ import re
 import threading
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import platformdirs
 
 from codex_file_tools import COMMAND
-from codex_file_tools.codex.transcript import Transcript
 from codex_file_tools.disk.opening import OPEN_FLAGS
 from codex_file_tools.seen.caller import Recollection
 from codex_file_tools.text.document import Document
@@ -44,12 +43,21 @@ class _Entry(NamedTuple):
     position: int
 
 
+class Outputs(Protocol):
+    """The client's own record of the tool outputs that the model has received."""
+
+    # The outputs that the model has not received yet all lie after this position.
+    response_position: int
+
+    def delivered_since(self, position: int) -> list[str]: ...
+
+
 def journal_folder() -> Path:
     return platformdirs.user_state_path(COMMAND, appauthor=False) / "seen"
 
 
 class FileJournal:
-    def __init__(self, conversation: str, transcript: Transcript) -> None:
+    def __init__(self, conversation: str, transcript: Outputs) -> None:
         self._key = conversation.encode(errors="replace")
         self._transcript = transcript
         self._path = journal_folder() / f"{self._hash(b'name')}.jsonl"

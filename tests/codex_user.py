@@ -8,6 +8,8 @@ from codex_file_tools.harness.binary import merged
 from codex_file_tools.harness.scripted import OFFLINE, scripted_model
 
 WITH_PLUGINS = {"features": {"plugins": True}}
+# On a busy machine, Codex would send its first request before the server has listed its tools.
+PATIENT = {"mcp_optional_startup_grace_ms": 60_000}
 
 
 def trust_hooks(codex, workspace, settings=None, disable=lambda hook: False):
@@ -24,7 +26,7 @@ def trust_hooks(codex, workspace, settings=None, disable=lambda hook: False):
 def play(codex, workspace, calls, *flags, settings=None):
     """The requests that the model gets when it makes `calls` under `codex exec`."""
     with scripted_model([[call] for call in calls]) as model:
-        done = codex.exec(workspace, "go", merged(model.settings, settings or {}), flags)
+        done = codex.exec(workspace, "go", merged(model.settings, PATIENT, settings or {}), flags)
     assert done.status == 0, done.errors
     return model.requests
 

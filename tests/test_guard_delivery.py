@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from codex_file_tools.seen import journal
 from codex_file_tools.seen.caller import Caller
 from codex_file_tools.seen.guard import SEEN, Guard
 from codex_file_tools.seen.printed import printed_lines, readings
-from codex_file_tools.seen import journal
 from codex_file_tools.text.document import Document
 from fake_thread import FakeThread
 from support import Session, put

@@ -39,13 +39,6 @@ class _HookFile(NamedTuple):
     state_prefixes: Sequence[str] = ()
 
 
-PatchHook = Hook
-
-
-def patch_hooks(home: Path, project: Path) -> list[Hook]:
-    return hooks_on(PATCH, home, project)
-
-
 def hooks_on(tool: Sequence[str], home: Path, project: Path) -> list[Hook]:
     """The hooks that run before or after `tool`, for a session in the folder `project`.
 

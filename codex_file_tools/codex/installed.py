@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from codex_file_tools import SERVER_NAME
 from codex_file_tools.codex import config, layers
-from codex_file_tools.codex.hooks import patch_hooks
 from codex_file_tools.codex.layers import Layer, Plugin, table_at
 
 EDIT_TOOLS = ("edit_file", "write_file")
@@ -76,10 +75,6 @@ def switched_off(server: Server) -> dict[str, str]:
         elif tool not in server.entry.get("enabled_tools", TOOLS):
             reasons[tool] = f"{server.set_in['enabled_tools']} leaves it out of enabled_tools"
     return reasons
-
-
-def offers_edits(edits: config.Edits, home: Path, project: Path) -> bool:
-    return edits == "on" or (edits == "auto" and not patch_hooks(home, project))
 
 
 def _is_allowed(server: Server) -> bool:

@@ -54,7 +54,7 @@ class Coverage:
                     return set()
                 tools -= set(installed.switched_off(server))
                 flags = config.serve_flags(server.entry)
-                choices.add(Options(flags.edits, flags.ask))
+                choices.add(Options(flags.edits, flags.ask, flags.reads))
         return tools.intersection(*(offer(options, home, project, self._turn).tools for options in choices))
 
     @cached_property

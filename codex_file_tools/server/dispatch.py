@@ -118,7 +118,9 @@ class Dispatcher:
         if call.tool == "read_file":
             return self.tools.read(caller, read_arguments(call.arguments))
         if call.tool == "edit_file":
-            return self.tools.edit(caller, *edit_arguments(call.arguments))
+            with self.tools.taking_edits(caller):
+                path, edits = edit_arguments(call.arguments)
+            return self.tools.edit(caller, path, edits)
         if call.tool == "write_file":
             return self.tools.write(caller, *write_arguments(call.arguments))
         raise Refusal(f"There is no tool `{clip(call.tool)}`. The tools are read_file, edit_file and write_file.")

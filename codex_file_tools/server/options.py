@@ -1,9 +1,10 @@
 """The flags of `serve` that decide what the server offers. This is imported before anything slow."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Edits = Literal["on", "off", "auto"]
-Reads = Literal["on", "auto"]
+from codex_file_tools.codex.config import Edits, Reads
+
+__all__ = ["Edits", "Options", "Reads", "usual_options"]
 
 
 class Options(NamedTuple):
@@ -13,15 +14,6 @@ class Options(NamedTuple):
     ask: bool = False
     # With `auto`, reads are left to the shell if the user has hooks or rules on it.
     reads: Reads = "auto"
-
-    def offers_edits(self) -> bool:
-        from pathlib import Path
-
-        from codex_file_tools.codex.home import announced_home
-        from codex_file_tools.codex.hooks import patch_hooks
-
-        home = announced_home()
-        return self.edits == "on" or (self.edits == "auto" and (home is None or not patch_hooks(home, Path.cwd())))
 
 
 def usual_options(flags: list[str]) -> Options | None:

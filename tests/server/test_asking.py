@@ -1,7 +1,5 @@
 """The question before each change, under `--ask`. test_safeguards_in_codex.py has it with Codex."""
 
-
-
 from codex_file_tools.codex.config import own_command
 from codex_file_tools.harness.rpc import CLIENT_INFO, McpClient, workspace_meta
 from codex_file_tools.server.call import Call

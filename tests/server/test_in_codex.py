@@ -7,6 +7,7 @@ import pytest
 from codex_file_tools.cli import run
 from codex_file_tools.harness.binary import merged
 from codex_file_tools.harness.scripted import Call, offered_tools, outputs, scripted_model
+from codex_user import PATIENT
 from support import commit, git, needs_code_mode, not_on_windows, put
 
 MODELS = pytest.mark.parametrize(
@@ -24,7 +25,7 @@ def workspace(home):
 def play(codex, workspace, calls, *flags):
     no_tmp = {"sandbox_workspace_write": {"exclude_slash_tmp": True, "exclude_tmpdir_env_var": True}}
     with scripted_model([[call] for call in calls]) as model:
-        done = codex.exec(workspace, "go", merged(model.settings, no_tmp), flags)
+        done = codex.exec(workspace, "go", merged(model.settings, PATIENT, no_tmp), flags)
     assert done.status == 0, done.errors
     return model.requests
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import tomlkit
 
 from codex_file_tools.errors import Refusal
-from codex_file_tools.server.descriptions import FORMAT, DescriptionSet, chosen_set
+from codex_file_tools.server.descriptions import FORMAT, DescriptionSet, ToolText, chosen_set
 from codex_file_tools.server.schemas import ARGUMENTS, tool_list
 from codex_file_tools.settings import load_settings
 from codex_file_tools.template import rules, scaffold
@@ -39,8 +39,12 @@ def show(choice: str | None, raw: bool) -> None:
     table: dict[str, object] = {"format": FORMAT, "instructions": texts.instructions}
     if texts.instructions_without_edits != texts.instructions:
         table["instructions_without_edits"] = texts.instructions_without_edits
-    table["tools"] = {name: tool.model_dump(exclude_defaults=True) for name, tool in texts.tools.items()}
+    table["tools"] = {name: _as_table(tool) for name, tool in texts.tools.items()}
     _print_toml(tomlkit.dumps(table))
+
+
+def _as_table(tool: ToolText) -> dict[str, object]:
+    return {key: value for key, value in tool._asdict().items() if value or key == "description"}
 
 
 def new(name: str | None, job: str | None, rivals: Sequence[str], command: Sequence[str] | None) -> None:

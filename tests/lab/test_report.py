@@ -117,7 +117,7 @@ def test_a_report_opens_with_use_cost_against_each_other_arm_and_how_sure_that_i
     use, cost, sure = opening(report)
     assert use == "In the arm `tools`, our tools were used in 12 of 12 runs, for 75% of the searches, reads and edits."
     assert cost.startswith("That arm cost 30% less than `native` and 4% less than `advice`, and solved 12 of 12 runs")
-    assert sure.startswith("Against `native` the saving is clear") and "against `advice` it may be chance" in sure
+    assert sure.startswith("Against `native` the saving is clear") and "against `advice` the difference may be" in sure
     assert report.confidence == pytest.approx(1 - 0.05 / 3), "three comparisons are made"
     for text in (as_text(report), elements(as_html(report).partition("</h1>")[2])[1].strip()):
         assert text.startswith("In the arm") and text.count("were used") == text.count("75%") == 1

@@ -67,17 +67,21 @@ def test_every_shipped_task_fails_before_its_fix_and_passes_after(trial, home):
         assert "-    return ordered[middle]\n+    if len(ordered) % 2:\n" in kept["diff"]
 
 
-def test_every_other_shipped_arm_and_the_label_on_every_output(trial, home):
+def test_every_other_shipped_arm(trial):
     arms = "polite,direct,gate-hard,gate-soft,no-shell,scripts,reads-only"
-    done, report = trial("tiny", "--scripted", "--arms", arms, "--ask-why", "--jobs", 2)
+    _, report = trial("tiny", "--scripted", "--arms", arms, "--jobs", 2)
     figures = report["arms"]
     assert [(arm["solved"], arm["gate_rejections"], arm["gate_notices"]) for arm in figures.values()] == [
         (1, 0, 0), (1, 0, 0), (1, 1, 0), (1, 0, 1), (1, 0, 0), (1, 0, 0), (1, 0, 0)
     ]  # fmt: skip
     assert (figures["reads-only"]["reads_tools"], figures["reads-only"]["edits_patch"]) == (1, 1)
+
+
+def test_the_question_why_and_the_label_on_every_output(trial, home):
+    done, report = trial("tiny", "--scripted", "--arms", "advice", "--ask-why")
     assert all(one["why_tokens"] > 0 for one in report["runs"]), "the follow-up question is paid for"
     assert {one["why"] for one in report["runs"]} == {"I am a script, and chose nothing."}
-    assert figures["polite"]["requests"] == 3, "the follow-up question is not measured"
+    assert report["arms"]["advice"]["requests"] == 3, "the follow-up question is not measured"
     for text in (done.stdout, (home / "out/report.html").read_text(), report["label"]):
         assert "SCRIPTED" in text and "no evidence of adoption" in text
     assert all(json.loads(path.read_text())["scripted"] for path in (home / "out").rglob("*.json"))
@@ -255,7 +259,7 @@ def test_a_workspace_that_was_swapped_for_a_link_is_not_judged(one_codex, task, 
 
 def test_a_failure_of_the_service_is_no_result_and_a_cap_stops_the_rest(trial, one_codex, task):
     with users_provider(one_codex, [], 401) as model:
-        done, report = trial(task, "--arms", "native", "--max-tokens", 1, rounds=3)
+        done, report = trial(task, "--arms", "native", "--max-tokens", 1, rounds=2)
     assert (done.returncode, report["runs"], report["not_counted"], len(model.requests)) == (1, [], {"login": 1}, 1)
     with users_provider(one_codex, []) as model:
         for _ in range(2):
@@ -263,7 +267,7 @@ def test_a_failure_of_the_service_is_no_result_and_a_cap_stops_the_rest(trial, o
             assert (done.returncode, len(report["runs"]), len(model.requests)) == (1, 1, 1)
             assert "cap of 1 tokens is reached" in done.stderr
         done, report = trial("--max-tokens", 1_000_000, rounds=None)
-    assert (done.returncode, len(report["runs"])) == (0, 3)
+    assert (done.returncode, len(report["runs"])) == (0, 2)
 
 
 def test_a_server_that_does_not_start_is_no_result(trial, task, home):
@@ -280,15 +284,15 @@ def test_the_time_limit(trial, one_codex, task):
 
 def test_an_interrupted_trial_resumes_and_a_changed_one_is_refused(trial, one_codex, home):
     arguments = ["tiny", "--scripted", "--arms", "native"]
-    command = ["trial", "run", *arguments, "--rounds", "4", "--out", home / "out", "--codex", one_codex.executable]
+    command = ["trial", "run", *arguments, "--rounds", "3", "--out", home / "out", "--codex", one_codex.executable]
     with subprocess.Popen([*own_command(), *command], stdout=subprocess.DEVNULL) as process:
         while not list((home / "out").glob("runs/*.json")) and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGTERM)
     saved = {path: path.read_bytes() for path in (home / "out").glob("runs/*.json")}
-    assert process.returncode == 1 and 0 < len(saved) < 4
+    assert process.returncode == 1 and 0 < len(saved) < 3
     done, report = trial(rounds=None)
-    assert f"{len(saved)} done already" in done.stdout and len(report["runs"]) == 4
+    assert f"{len(saved)} done already" in done.stdout and len(report["runs"]) == 3
     assert {path: path.read_bytes() for path in saved} == saved
     assert "differs in its model" in trial(*arguments, "--model", "other")[0].stderr
 

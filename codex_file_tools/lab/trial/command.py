@@ -116,7 +116,7 @@ def _new_plan(
         rounds=options.rounds or earlier.rounds,
         timeout=options.timeout or earlier.timeout,
         weights=list(options.weights or earlier.weights),
-        settings=load_settings().model_dump(),
+        settings=load_settings()._asdict(),
         tasks={task.task.name: task.fingerprint for task in tasks},
         arms={arm.name: arm.planned() for arm in arms},
         task_sources={task.task.name: task.task.source for task in tasks},

@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.activity import LoggedCall
-from codex_file_tools.lab.cost import DEFAULT_WEIGHTS, tokens_of
+from codex_file_tools.lab.cost import DEFAULT_WEIGHTS, total_tokens
 from codex_file_tools.wording import listed
 
 FORMAT = 1
@@ -94,7 +94,7 @@ class Run:
 
     @property
     def paid_tokens(self) -> int:
-        return sum(tokens_of(self.counts)) + self.why_tokens
+        return total_tokens(self.counts) + self.why_tokens
 
 
 def total_counts(runs: Sequence[Run]) -> Counter[str]:

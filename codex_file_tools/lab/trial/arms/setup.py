@@ -1,6 +1,7 @@
 """Each arm's Codex on this machine. Its settings apply to one process, on top of the user's, and are never saved."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -38,8 +39,7 @@ def setups(arms: Sequence[Arm], codex: Codex, folder: Path) -> Iterator[dict[str
     stored = config.read_config(codex.home)
     common = merged(_COMMON, config.without_us(codex.home), _without_servers_on_trial(arms, stored))
     has_hooks = "hooks" in stored or (codex.home / "hooks.json").exists()
-    installed = " ".join(config.arguments_of(config.installed_entry(stored) or {}))
-    reads: Reads = "on" if "--reads on" in installed else "auto"
+    reads = config.serve_flags(config.installed_entry(stored) or {}).reads
     with contextlib.ExitStack() as stack:
         choices = {arm.has_advice for arm in arms}
         homes = {advice: stack.enter_context(home_with(advice, codex.home)) for advice in choices}
@@ -75,8 +75,12 @@ def _without_servers_on_trial(arms: Sequence[Arm], stored: dict[str, Any]) -> di
 
 def _users_hook_states(stored: dict[str, Any], home: Path, arms_home: Path) -> dict[str, Any]:
     """Codex trusts a hook by the path of its file, and would skip the user's in a stand-in for their home."""
-    before, after = str(home.resolve()), str(arms_home.resolve())
-    return {key.replace(before, after, 1): state for key, state in table_at(stored, "hooks", "state").items()}
+    states = {}
+    for key, state in table_at(stored, "hooks", "state").items():
+        for spelling in (home, home.resolve()):
+            if key.startswith(f"{spelling}{os.sep}"):
+                states[key.replace(str(spelling), str(arms_home.resolve()), 1)] = state
+    return states
 
 
 def _our_hook_states(arm: Arm, codex: Codex, folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:

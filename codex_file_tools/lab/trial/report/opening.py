@@ -39,7 +39,7 @@ def _finding(one: Comparison) -> str:
         "cheaper": f"the saving is clear, and lies between {1 - cost.high:.0%} and {1 - cost.low:.0%}",
         "dearer": f"the extra cost is clear, and lies between {cost.low - 1:.0%} and {cost.high - 1:.0%}",
         "no difference": f"any difference in cost is small, from {_change(cost.low)} to {_change(cost.high)}",
-        "not enough data": f"it may be chance, as the cost lies between {_change(cost.low)} and {_change(cost.high)}",
+        "not enough data": f"the difference may be chance: anything from {_change(cost.low)} to {_change(cost.high)}",
     }[one.finding]
     if solving and solving.excludes(0):
         words += f", and it clearly solves {'more' if solving.value > 0 else 'fewer'} tasks"

@@ -30,9 +30,9 @@ ul { list-style: none; padding: 0 }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; font-size: 14px }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #8884; text-align: right }
-td { white-space: pre }
+td { white-space: pre-wrap }
 th:first-child, td:first-child { text-align: left }
-svg { width: 100%; min-width: 40rem; font-size: 12px }
+svg { width: 100%; font-size: 12px }
 text { fill: currentColor }
 .grid { stroke: #8884 }
 .even { stroke: currentColor; stroke-dasharray: 4 3 }
@@ -71,7 +71,7 @@ def as_html(report: Report) -> str:
 
 def _arms(report: Report) -> str:
     items = [
-        f"<li>{plots.swatch(plots.arm_colour(report, name))}<b>{escape(name)}</b> {escape(arm.about)}</li>"
+        f"<li>{plots.swatch(plots.arm_colour(report, name))}<b>{escape(name)}</b> &nbsp;{escape(arm.about)}</li>"
         for name, arm in report.arms.items()
     ]
     return f"<ul>{''.join(items)}</ul>"

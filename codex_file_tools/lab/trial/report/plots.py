@@ -60,8 +60,9 @@ def run_plot(report: Report) -> str:
     arms = list(report.arms)
     rows = {task: row for row, task in enumerate(report.tasks)}
     dearest = max([1, *map(report.cost, report.runs)])
-    power_of_ten = 10 ** math.floor(math.log10(dearest))
-    top = math.ceil(dearest / power_of_ten) * power_of_ten
+    # Each quarter of the axis is a round number.
+    step = 0.4 * 10 ** math.floor(math.log10(dearest))
+    top = math.ceil(dearest / step) * step
     x = _scale(0, top)
     row_height = (len(arms) + 1) * _LANE_HEIGHT
 
@@ -96,7 +97,7 @@ def _svg(
         )
     drawing = "".join([*parts, *marks])
     box = f"0 0 {_WIDTH} {bottom + _AXIS_HEIGHT}"
-    return f'<div class="wide"><svg viewBox="{box}" role="group" aria-label="{title}">{drawing}</svg></div>'
+    return f'<svg viewBox="{box}" role="group" aria-label="{title}">{drawing}</svg>'
 
 
 def _middle(row: int, row_height: int = _ROW_HEIGHT) -> float:

@@ -11,7 +11,7 @@ from pathlib import Path
 from codex_file_tools.harness.binary import Codex, Finished, merged
 from codex_file_tools.harness.scripted import Turn, scripted_model
 from codex_file_tools.lab.activity import Measured, measure
-from codex_file_tools.lab.cost import tokens_of
+from codex_file_tools.lab.cost import total_tokens
 from codex_file_tools.lab.transcripts import rollouts_of_session
 from codex_file_tools.lab.trial import RUN_FOLDER_PREFIX
 from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
@@ -99,8 +99,8 @@ class Runner:
         with self._setup(arm, [SCRIPTED_REASON]) as (codex, settings):
             asked = codex.exec(workspace, question, settings, flags, _WHY_SECONDS, stop)
         run.why = _last_message(asked) or f"(no answer: {complaint(asked)})"
-        with_the_question = sum(tokens_of(_measure(codex, run.thread, began).counts))
-        run.why_tokens = max(0, with_the_question - sum(tokens_of(run.counts)))
+        with_the_question = total_tokens(_measure(codex, run.thread, began).counts)
+        run.why_tokens = max(0, with_the_question - total_tokens(run.counts))
 
     def _kept_folder(self, run: Run) -> Path:
         """Kept for one round only, or a later round would find its own task solved there."""

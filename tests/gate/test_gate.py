@@ -28,6 +28,7 @@ def write(path="new.py"):
 ENTRY = '[mcp_servers.file_tools]\ncommand = "codex-file-tools"\n'
 ALL, READS = ["read_file", "edit_file", "write_file"], ["read_file"]
 OWN_HOOK = '[[hooks.PostToolUse]]\nmatcher = "Edit"\nhooks = [{type = "command", command = "format"}]\n'
+SHELL_HOOK = '[[hooks.PreToolUse]]\nmatcher = "Bash"\nhooks = [{type = "command", command = "guard"}]\n'
 UPDATE = "*** Begin Patch\n*** Update File: a.py\n@@ def f():\n keep\n-old\n+new\n*** End Patch"
 STEERED = {
     "cat a.py": read(),
@@ -294,6 +295,9 @@ SET_UPS = {
     "edits off": (ENTRY + 'args = ["serve", "--edits", "off"]', {}, READS),
     "the user's hook": (ENTRY + OWN_HOOK, {}, READS),
     "edits on despite a hook": (ENTRY + 'args = ["serve", "--edits=on"]\n' + OWN_HOOK, {}, ALL),
+    "the user's hook on the shell": (ENTRY + SHELL_HOOK, {}, []),
+    "reads on despite it": (ENTRY + 'args = ["serve", "--reads", "on"]\n' + SHELL_HOOK, {}, ALL),
+    "a rule on cat": (ENTRY, {"codex/rules/own.rules": 'prefix_rule(pattern=["cat"], decision="prompt")'}, []),
     "plugin": (PLUGIN_ON + "enabled = true", PLUGIN_FILES, ALL),
     "plugin off": (PLUGIN_ON + "enabled = false", PLUGIN_FILES, []),
     "all plugins off": ("features.plugins = false\n" + PLUGIN_ON + "enabled = true", PLUGIN_FILES, []),
@@ -367,6 +371,13 @@ def test_a_lowered_size_limit_counts(project):
     # What is typed counts too, in bytes.
     assert verdict(f"echo {'é' * 600_000} > new.py", project) == []
     assert verdict(f"echo {'e' * 600_000} > new.py", project) == write()
+
+
+@pytest.mark.parametrize("text", ["page_lines = [", 'page_lines = "many"', 'descriptions = "gone.toml"'])
+def test_nothing_is_steered_while_the_settings_keep_the_server_from_starting(project, text):
+    put(settings_path().parent, {"settings.toml": text})
+    assert cli("serve", cwd=project).returncode == 1
+    assert steered_to(project) == []
 
 
 def test_a_workdir_moves_the_command_but_not_the_project(project):

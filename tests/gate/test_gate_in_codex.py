@@ -28,10 +28,16 @@ def install_gate(codex, workspace, mode="hard"):
     trust_hooks(codex, workspace)
 
 
-@pytest.mark.parametrize(
-    ("mode", "model"), [("hard", []), ("hard", ["-m", "gpt-5.5"]), ("soft", [])], ids=["hard", "gpt-5.5", "soft"]
-)
-def test_the_gate(codex, workspace, mode, model):
+@pytest.mark.parametrize("mode", ["hard", "soft"])
+def test_the_gate_in_code_mode(codex, workspace, mode):
+    check_the_gate(codex, workspace, mode)
+
+
+def test_the_gate_with_direct_calls(one_codex, workspace):
+    check_the_gate(one_codex, workspace, "hard", "-m", "gpt-5.5")
+
+
+def check_the_gate(codex, workspace, mode, *model):
     install_gate(codex, workspace, mode)
     calls = [Call("shell", "touch ran && sed -n '40,80p' a.py"), PATCH, Call("shell", "ls a.*")]
     last = play(codex, workspace, calls, "-s", "workspace-write", *model)[-1]

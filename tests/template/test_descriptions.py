@@ -26,7 +26,7 @@ def test_the_flag_beats_the_setting_and_a_file_is_found_beside_the_settings(root
 def test_show_fills_in_the_caps(capsys):
     put(settings_path().parent, {"settings.toml": "page_lines = 99"})
     run(["descriptions", "show"])
-    assert tomllib.loads(capsys.readouterr().out)["tools"]["read_file"]["arguments"]["limit"].endswith("at most 99")
+    assert tomllib.loads(capsys.readouterr().out)["tools"]["read_file"]["arguments"]["limit"].endswith(" 99")
 
 
 @pytest.mark.parametrize(

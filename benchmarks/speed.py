@@ -1,27 +1,37 @@
 """Start-up and latency, as ratios within one run.
 
-Usage: python benchmarks/speed.py [path/to/mcp-server-filesystem] [--against path/to/another/codex-file-tools]
+Usage: python benchmarks/speed.py start [--starts 50] [--codex PATH] [--against path/to/another/codex-file-tools]
+       python benchmarks/speed.py calls [--peer path/to/mcp-server-filesystem] [--against ...]
 
-Our calls come with a transcript that grows as Codex's does, so the figures include reading it.
+`start` times real `codex exec` up to its first request to a scripted model, alone and after each way to install.
+`calls` times the server over stdio. Our calls come with a transcript that grows as Codex's does, so the figures
+include reading it.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
 import codex_cli_bin
+import platformdirs
+import pytest
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from codex_file_tools.codex.config import own_command
+from codex_file_tools.harness.binary import Codex, merged
 from codex_file_tools.harness.rpc import McpClient
+from codex_file_tools.harness.scripted import OFFLINE, offered_tools, scripted_model
 from codex_file_tools.lab.table import table
+from codex_user import WITH_PLUGINS, add_plugins, no_network, trust_hooks
 from fake_thread import FakeThread
-from support import captured_meta, put
+from support import REPOSITORY, captured_meta, put
 
 EMPTY = """
 from fastmcp import FastMCP
@@ -63,7 +73,48 @@ def flip(turn):
     return (minus, plus) if turn % 2 else (plus, minus)
 
 
-def main(folder, peer, other_version):
+def first_request(codex, folder, settings):
+    """Milliseconds from Codex's launch to its first request, and whether that held our tools."""
+    with scripted_model([]) as model, ThreadPoolExecutor() as pool:
+        # No setting of the harness may lengthen Codex's wait for the server.
+        provider = {key: model.settings[key] for key in ("model_provider", "model_providers")}
+        began = time.perf_counter()
+        run = pool.submit(codex.exec, folder, "go", merged(OFFLINE, provider, settings))
+        while not model.requests and not run.done():
+            time.sleep(0.002)
+        elapsed = (time.perf_counter() - began) * 1000
+        assert run.result().status == 0, run.result().errors
+    return elapsed, "old_string" in json.dumps(offered_tools(model.requests[0]))
+
+
+def time_starts(folder, homes, executable, other_version, starts):
+    installers = {"install": own_command()} | ({"the other version": [other_version]} if other_version else {})
+    # Plugins are on only in the last two, since loading them takes Codex some time of its own.
+    with_plugins = ("Codex alone, plugins on", "plugin")
+    arms = {name: Codex(executable, homes / name) for name in ("Codex alone", *installers, *with_plugins)}
+    for name, codex in arms.items():
+        codex.home.mkdir()
+        if name in installers:
+            subprocess.run([*installers[name], "install"], env=codex.env, check=True, capture_output=True)
+    add_plugins(arms["plugin"], REPOSITORY, "file-tools@codex-file-tools")
+    trust_hooks(arms["plugin"], folder, WITH_PLUGINS)
+
+    samples = {name: [] for name in arms}
+    # In the first round, which does not count, Codex sets up each home.
+    for _ in range(1 + starts):
+        for name, codex in arms.items():
+            samples[name].append(first_request(codex, folder, WITH_PLUGINS if name in with_plugins else {}))
+    rows = [["first request", "median ms", "slowest ms", "ratio", "with the tools"]]
+    for name, (_, *counted) in samples.items():
+        times, had_tools = zip(*counted, strict=True)
+        if name.startswith("Codex alone"):
+            alone = median(times)
+        figures = [f"{median(times):.0f}", f"{max(times):.0f}", f"{median(times) / alone:.2f}x"]
+        rows.append([name, *figures, f"{sum(had_tools)} of {starts}"])
+    print(arms["install"].version(), table(rows), sep="\n")
+
+
+def time_calls(folder, peer, other_version):
     commands = {"empty FastMCP server": [sys.executable, "-c", EMPTY], "ours": own_command()}
     if other_version:
         commands["the other version"] = [other_version]
@@ -124,12 +175,21 @@ def main(folder, peer, other_version):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", nargs="?")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=["start", "calls"])
+    parser.add_argument("--starts", type=int, default=50)
+    parser.add_argument("--codex", type=os.path.abspath, default=str(codex_cli_bin.bundled_codex_path()))
+    parser.add_argument("--peer")
     parser.add_argument("--against")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
+    # Codex wants its home outside the temporary folder.
+    cache = platformdirs.user_cache_path("cft-tests", appauthor=False, ensure_exists=True)
+    with tempfile.TemporaryDirectory(dir=cache) as name, no_network(pytest.MonkeyPatch()):
         scratch = Path(name).resolve()
         os.environ.update(CODEX_HOME=str(scratch / "codex"), XDG_STATE_HOME=str(scratch / "state"))
+        os.environ["PATH"] = f"{Path(own_command()[0]).parent}{os.pathsep}{os.environ['PATH']}"
         workspace = put(scratch / "my proj", dict.fromkeys(["a.py", "b.py", "c.py", "d.py"], SOURCE))
-        main(workspace, options.peer, options.against)
+        if options.measure == "start":
+            time_starts(workspace, scratch, options.codex, options.against, options.starts)
+        else:
+            time_calls(workspace, options.peer, options.against)

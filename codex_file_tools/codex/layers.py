@@ -118,8 +118,9 @@ def is_marked_untrusted(home: Path, project: Path) -> bool:
     if table_at(marks, str(project)).get("trust_level") == "trusted":
         return False
     untrusted = [folder for folder in marks if table_at(marks, folder).get("trust_level") == "untrusted"]
+    folders = _project_folders(home, project)
     # A mark may spell its folder through a link, or on Windows in another letter case.
-    return any(_is_same_folder(marked, folder) for marked in untrusted for folder in _project_folders(home, project))
+    return any(_is_same_folder(marked, folder) for marked in untrusted for folder in folders)
 
 
 def _is_same_folder(one: str, other: Path) -> bool:

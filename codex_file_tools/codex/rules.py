@@ -4,6 +4,7 @@ A rules file is Starlark, whose syntax is a part of Python's. It is parsed here 
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from codex_file_tools.codex import layers
 # The commands whose work read_file does.
 _READERS = {"cat", "head", "tail", "sed", "nl", "grep", "rg", "ls", "type", "gc", "get-content", "select-string"}
 _RESTRICTIONS = ("forbidden", "prompt")
+# Codex adds such a line for each "don't ask again". A file may have hundreds, which need no parsing.
+_PLAIN_ALLOW = re.compile(rb'^prefix_rule\(pattern=\[(?:"(?:[^"\\\n]|\\.)*"(?:, )?)+\], decision="allow"\)\r?$', re.M)
 
 # For each word of a command, what it may be.
 _Pattern = list[list[str]]
@@ -56,8 +59,7 @@ def _readers_in(pattern: _Pattern) -> Iterator[str]:
 
 def _in_rules_file(path: Path) -> Iterator[_Pattern]:
     """The pattern of each rule that restricts."""
-    content = layers.read_bytes(path)
-    # Most files hold only what Codex itself adds, which is hundreds of `allow` rules.
+    content = _PLAIN_ALLOW.sub(b"", layers.read_bytes(path))
     if not any(word.encode() in content for word in _RESTRICTIONS):
         return
     tree = ast.parse(content)

@@ -24,7 +24,7 @@ BYTES_PER_TOKEN = 4
 # What Codex keeps of a tool's output for each of its bundled models.
 USUAL_OUTPUT_TOKENS = 12_000
 USUAL_SCRIPT_TOKENS = 10_000
-_POLICIES_THAT_TRUST_THE_SANDBOX = ("never", "on-request", "on-failure")
+_POLICIES_THAT_TRUST_THE_SANDBOX = ("never", "on-request")
 _LIVE, _ARCHIVED = "sessions/*/*/*", "archived_sessions"
 _MAX_ANCESTORS = 100
 _MAX_CALLS = 1_000

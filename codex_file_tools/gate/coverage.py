@@ -46,7 +46,8 @@ class Coverage:
         tools = set(ALL_TOOLS)
         choices = set()
         if self._given_server:
-            choices.add(Options(self._given_server))
+            # A trial does not start unless its server offers reads, whichever hooks and rules there are.
+            choices.add(Options(self._given_server, reads="on"))
         else:
             for files in installed.possible_layers(home, project):
                 server = installed.find_server(home, files)

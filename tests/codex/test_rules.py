@@ -13,6 +13,7 @@ FORBID = 'prefix_rule(pattern=["cat", ".env"], decision="forbidden")'
 # Each with a read that it restricts.
 RESTRICTING = {
     FORBID: "cat .env",
+    FORBID + '; prefix_rule(pattern=["ls"], decision="allow")': "cat .env",
     'prefix_rule(["rg"], "prompt")': "rg key",
     "prefix_rule(\r\n  pattern = [['less', 'head'], '.env'],\r\n  decision = 'forbidden',\r\n)\r\n": "head .env",
     'prefix_rule(pattern=["/bin/cat"], decision="prompt", justification="é")': "/bin/cat .env",

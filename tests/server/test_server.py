@@ -140,7 +140,7 @@ def test_no_name_or_content_kills_the_server(root):
 
 
 def test_settings_reach_the_replies_and_the_descriptions(root):
-    save_settings('\ufeffpage_lines = 3\r\nline_numbers = "all"\r\n')
+    save_settings('\ufeffpage_lines = 3\r\nline_numbers = "all"\r\ndescriptions = "neutral"\r\n')
     with start_server(put(root, {"f.txt": "a\nb\nc\nd\n"})) as server:
         assert "at most 3" in str(server.request("tools/list", {}))
         assert server.call("read_file", {"path": "f.txt", "limit": 9}, {}).text == (

@@ -1,11 +1,11 @@
 """The standing advice, which Codex's model gets as a message of its own.
 
-It names no tool, so it holds wherever ours step aside, and the trial arm `advice` can give it alone.
+It names none of our tools, so it holds wherever they step aside, and the trial arm `advice` can give it alone.
 """
 
 ADVICE = """\
 Every line that you read is paid for, and a second turn costs as much as 200 lines. In ONE turn, get all the \
-definitions that you need, and only those; NEVER read whole source files. Do read instructions, such as AGENTS.md and \
-SKILL.md, whole. Of a changelog or test file, read only the first 20 lines and, to append, the last 15. Of a command's \
-result, print only `.exit_code` and `.output`. In edits NEVER retype text that stays: use the least context that is \
-unique. Do not re-read or diff after a successful edit."""
+definitions that you need, and only those; NEVER read whole files, except instructions such as a skill. Of a changelog \
+or test file, read only the first 20 lines and, to append, the last 15. Run tests and builds with \
+`max_output_tokens: 600`, and print only `.exit_code` and `.output`. In edits NEVER retype text that stays: use the \
+least context that is unique. Do not re-read or diff after a successful edit."""

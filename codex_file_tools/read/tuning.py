@@ -16,7 +16,9 @@ MANY_BLOCKS_LINES = 150
 # With more hits than this it gets none, so that not every file has to be parsed.
 BLOCK_HITS = 30
 # A longer class or section is folded to its members.
-WHOLE_CLASS_LINES = 200
+WHOLE_CLASS_LINES = 250
+# A longer comment above a class is its manual, and is left out.
+CLASS_COMMENT_LINES = 20
 # A longer function is folded to the part that a text hit, with so many lines on each side.
 WHOLE_BLOCK_LINES = 80
 FOLD_CONTEXT = 20

@@ -9,9 +9,11 @@ def lines_of_definition(hit: Hit) -> list[int]:
     """All of it. Of a long class or section, only its start and the first line of each member."""
     structure = hit.file.structure
     block = structure.around(hit.line).lines
-    if len(block) > tuning.WHOLE_CLASS_LINES and hit.header and hit.header.kind is not Kind.FUNCTION:
+    if hit.header and hit.header.kind is not Kind.FUNCTION:
+        if hit.line - block.start > tuning.CLASS_COMMENT_LINES:
+            block = range(hit.line, block.stop)
         members = [line for line, _, _ in structure.outline(range(hit.line + 1, block.stop))]
-        if members:
+        if members and len(block) > tuning.WHOLE_CLASS_LINES:
             start = range(block.start, min(members[0], hit.line + tuning.FOLD_CONTEXT))
             return sorted({*start, *members, *hit.lines})
     return sorted({*block, *hit.lines})

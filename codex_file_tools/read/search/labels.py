@@ -23,13 +23,14 @@ def label_of(hit: Hit, shown: Set[int], labelled: set[range]) -> str:
     if name_line is None or lines in labelled or not (header := structure.header(name_line)):
         return ""
     labelled.add(lines)
+    parents = [parent for parent in header.parents[-1:] if parent != "exports"]
     if all(line in shown for line in lines):
         if not block.is_sure and is_asked_for:
             return "[unsure where this definition ends]"
         # Methods of one name are told apart by their class, which their own lines do not show.
-        return f"[in {clip(header.parents[-1], _NAME_WIDTH)}]" if header.parents and is_asked_for else ""
+        return f"[in {clip(parents[0], _NAME_WIDTH)}]" if parents and is_asked_for else ""
     name = hit.file.document.lines[name_line][header.name.start : header.name.stop]
     # The hit shows the name already, or there is none, as in `const {a, b} = ...`.
     if not is_asked_for and (name_line == hit.line or name.startswith(("{", "[", "("))):
         return ""
-    return f"[in {clip('.'.join([*header.parents[-1:], name]), _NAME_WIDTH)} {lines.start + 1}-{lines.stop}]"
+    return f"[in {clip('.'.join([*parents, name]), _NAME_WIDTH)} {lines.start + 1}-{lines.stop}]"

@@ -1,5 +1,6 @@
 """A definition that an anchor names bounds the edit. One wrong character must not carry it into the next."""
 
+import re
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -10,9 +11,12 @@ from codex_file_tools.text.document import Document
 
 # A name is looked for in this many lines of an anchor.
 _LINES_NAMING = 20
+# The definition that holds a match is looked for this far above it.
+_LINES_SEARCHED = 2_000
 # Similarity is quadratic, so it looks at no more than this of a quote, and of a definition.
 _QUOTE_COMPARED, _TEXT_COMPARED = 200, 20_000
-_MISQUOTE_SCORE = 70
+_MISQUOTE_SCORE = 85
+_WORD = re.compile(r"\w+")
 
 
 class Named(NamedTuple):
@@ -22,6 +26,7 @@ class Named(NamedTuple):
     end: int
     # Its line up to the end of its name, as in "def total".
     title: str
+    kind: Kind
     is_sure: bool
 
 
@@ -36,8 +41,22 @@ def named_by(document: Document, span: Span) -> Named | None:
             is_a_mark = header.kind is Kind.CONTAINER and lines.stop == line + 1
             if not is_a_mark and last <= document.starts[lines.stop]:
                 title = document.lines[line][: header.name.stop].strip()
-                return Named(document.starts[lines.start], document.starts[lines.stop], title, is_sure)
+                return Named(document.starts[lines.start], document.starts[lines.stop], title, header.kind, is_sure)
     return None
+
+
+def strays(document: Document, named: Named, match: Span, quote: str) -> bool:
+    """Whether a match past the definition that `start_at` names lies in another, or stands for a misquoted one."""
+    if _is_misquoted(quote, document.text[named.start : named.end].replace(named.title, "", 1)):
+        return True
+    code, line = structure(document), document.line_at(match.end - len(document.text[slice(*match)].lstrip()))
+    for other in range(max(document.line_at(named.end), line - _LINES_SEARCHED), line):
+        header = code.header(other)
+        # No one takes the imports of a module, or the fields of a type, for a part of the function above them.
+        is_a_peer = header and (header.kind is not Kind.CONTAINER or named.kind is Kind.CONTAINER)
+        if is_a_peer and line in code.defined_on(other).lines:
+            return True
+    return False
 
 
 def overruns(document: Document, old: Span, through: Span, edit: Edit, around: Named | None) -> bool:
@@ -52,10 +71,12 @@ def overruns(document: Document, old: Span, through: Span, edit: Edit, around: N
     if named and named.title in edit.new:
         return True
     is_bounded = named or any(header.kind is Kind.FUNCTION for header in headers.values())
-    return bool(is_bounded) and through.start >= end and is_misquoted(edit.through, document.text[old.end : end])
+    return bool(is_bounded) and through.start >= end and _is_misquoted(edit.through, document.text[old.end : end])
 
 
-def is_misquoted(quote: str, text: str) -> bool:
+def _is_misquoted(quote: str, text: str) -> bool:
     """Whether `text` has something like `quote`. That can stop an edit, but never places one."""
     quote, text = quote.strip()[-_QUOTE_COMPARED:], text[-_TEXT_COMPARED:]
-    return fuzz.partial_ratio(quote, text.ljust(len(quote))) >= _MISQUOTE_SCORE
+    words, all_words = (" ".join(_WORD.findall(one.lower())) for one in (quote, text))
+    has_its_words = bool(words) and f" {words} " in f" {all_words} "
+    return has_its_words or fuzz.partial_ratio(quote, text.ljust(len(quote))) >= _MISQUOTE_SCORE

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from codex_file_tools.edit import insert
-from codex_file_tools.edit.bounds import Named, named_by
+from codex_file_tools.edit.bounds import Named, named_by, strays
 from codex_file_tools.edit.indentation import fitted_to_exact_match, fitted_to_loose_match
 from codex_file_tools.edit.problems import NoMatch, Unclear
 from codex_file_tools.edit.request import Edit, Span
@@ -107,14 +107,15 @@ class Locator:
         return whole[0] if is_one_name else self._only("start_at", self._edit.start_at, spans, is_exact)
 
     def _beyond(self, start: int, named: Named | None) -> list[Span]:
-        """The first match past the named definition. It counts only if it names a definition itself."""
+        """The first match past the named definition. It may lie in the code around it, or name the next."""
         document, edit, match = self._document, self._edit, self._match
         spans, match.is_exact = self._spans(edit.anchor, start, None, every=False)
         if not named or not spans:
             raise NoMatch(edit.place, edit.anchor, start)
-        if edit.replace_all or not named_by(document, spans[0]):
+        if edit.replace_all or strays(document, named, spans[0], edit.anchor):
             raise NoMatch(edit.place, edit.anchor, named.start, named.end, elsewhere=spans[0].start)
         match.is_unique, self._definition = False, None
+        match.notes.append("the match lies past the definition that `start_at` names")
         return spans[:1]
 
     def _refuse_likelier_twin(self, start: int, spans: list[Span]) -> None:

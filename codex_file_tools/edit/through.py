@@ -14,6 +14,8 @@ from codex_file_tools.text.document import Change, Document, occurrences
 from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled
 
 _MAX_RIVALS = 1_000
+# The check of bounds is too slow for more matches of replace_all than this.
+_MAX_BOUNDED = 100
 # What may follow the end of a statement on its line, as in `});`.
 _REST_OF_LINE = re.compile(r"(?<=\n)|[ \t;,)]*$", re.MULTILINE)
 
@@ -51,6 +53,7 @@ class _Ends:
         self._code = structure(document)
         self._found = _occurrences(document.text, edit.through, changes[0].start)
         self._is_single = len(changes) == 1
+        self._is_bounded = len(changes) <= _MAX_BOUNDED and not edit.verbatim
 
     def of(self, change: Change) -> int:
         document, edit = self._document, self._edit
@@ -67,7 +70,7 @@ class _Ends:
         line = document.line_at(change.end - len(old.lstrip()))
         if not self._is_single and document.line_at(first.end - 1) == line:
             return first.end
-        if not edit.verbatim and overruns(document, Span(change.start, change.end), first, edit, self._around):
+        if self._is_bounded and overruns(document, Span(change.start, change.end), first, edit, self._around):
             raise Unclear(
                 "`through` is not in the definition that the edit starts in, and would run on to {lines}. Quote that "
                 "definition's end exactly, or add `verbatim: true` if all up to there is to go:",
@@ -92,7 +95,7 @@ class _Ends:
                 self._keep_the_rest(change._replace(end=first.end), line)
             return first.end
         is_possible = not is_in_a_name and self._parses(change, first)
-        if is_possible and self._ends_a_statement(line, first):
+        if is_possible and (self._ends_a_statement(line, first) or not any(self._may_end(line, one) for one in rivals)):
             return first.end
         # It is an inner `}` or `end`. The one that closes the block has its line to itself.
         closing = next((one for one in rivals if self._ends_a_statement(line, one)), first)
@@ -116,6 +119,12 @@ class _Ends:
         is_level = depth_of(lines[last]) <= depth_of(lines[line])
         ends_its_line = bool(_REST_OF_LINE.match(self._document.text, one.end))
         return ends_its_line and self._end_of_statement(line, last if is_level else line) == last + 1
+
+    def _may_end(self, line: int, one: Span) -> bool:
+        """Whether `one` is on the last line of a statement at the depth of `line`, or the last before its closer."""
+        last = self._document.line_at(one.end - 1)
+        rest = self._document.lines[last + 1 : self._end_of_statement(line, last)]
+        return all(closes_a_block(text) for text in rest if text.strip()) and len(rest) <= 2
 
     def _end_of_statement(self, first: int, line: int) -> int:
         """The line after the statement, at the depth of the line `first`, that `line` belongs to."""

@@ -18,7 +18,7 @@ import threading
 from array import array
 from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from codex_file_tools.errors import Refusal
@@ -51,8 +51,6 @@ class Knowledge:
     changed: bool = False
     # A line that was once shown is gone, so what the model remembers of the rest may be wrong.
     outdated: bool = False
-    # The lines that the current script was shown whole, so that a search need not repeat them.
-    shown_in_script: set[int] = field(default_factory=set)
     # Whether the current call showed anything. One that did not is no read.
     shown_now: bool = False
     # Whether a line that is shown now has yet to reach the model.
@@ -65,8 +63,6 @@ class Knowledge:
         for line in lines:
             self.marks[line] = max(self.marks[line], earned)
             self.was_read = self.shown_now = True
-        if mark == SEEN:
-            self.shown_in_script.update(lines)
 
     @property
     def is_doubtful(self) -> bool:
@@ -80,14 +76,10 @@ class _Record:
     hashes: "array[int]"  # of the marked lines, in order
     outdated: bool
     undelivered: bool
-    script: str
-    shown_in_script: "array[int]"
 
     @property
     def size(self) -> int:
-        return (
-            _RECORD_OVERHEAD + len(self.marks) + self.hashes.itemsize * (len(self.hashes) + len(self.shown_in_script))
-        )
+        return _RECORD_OVERHEAD + len(self.marks) + self.hashes.itemsize * len(self.hashes)
 
 
 class Guard:
@@ -120,8 +112,6 @@ class Guard:
             knowledge = self._recollect(caller, real, document)
         elif _describes(record, document):
             knowledge = Knowledge(bytearray(record.marks), was_read=True, outdated=record.outdated)
-            if caller.script != "" and caller.script == record.script:
-                knowledge.shown_in_script = set(record.shown_in_script)
         else:
             marks = _carried_over(record, document.lines)
             lost_some = len(marks) - marks.count(UNSEEN) < len(record.hashes)
@@ -168,7 +158,7 @@ class Guard:
             return Knowledge(nothing)
         if earlier.marks is None:
             return Knowledge(nothing, was_read=True, changed=True, outdated=True)
-        record = _record_of(document, Knowledge(bytearray(earlier.marks), outdated=earlier.outdated), script="")
+        record = _record_of(document, Knowledge(bytearray(earlier.marks), outdated=earlier.outdated))
         if SENT in record.marks:
             record = _narrowed_to_printed(record, readings(earlier.outputs()))
         self._keep(caller, real, record)
@@ -179,7 +169,7 @@ class Guard:
     def _remember(self, caller: Caller, real: str, document: Document, knowledge: Knowledge) -> None:
         if knowledge.shown_now and caller.awaiting_delivery is not None and SENT in knowledge.marks:
             caller.awaiting_delivery.add(real)
-        self._keep(caller, real, _record_of(document, knowledge, caller.script))
+        self._keep(caller, real, _record_of(document, knowledge))
 
     def _keep(self, caller: Caller, real: str, record: _Record) -> None:
         if UNSEEN not in record.marks and SENT not in record.marks:
@@ -197,15 +187,13 @@ class Guard:
                 caller.journal.save(real, record.digest, record.marks, record.outdated)
 
 
-def _record_of(document: Document, knowledge: Knowledge, script: str) -> _Record:
+def _record_of(document: Document, knowledge: Knowledge) -> _Record:
     return _Record(
         digest=document.digest,
         marks=bytes(knowledge.marks),
         hashes=_hashes_of_marked(document.lines, knowledge.marks),
         outdated=knowledge.outdated,
         undelivered=knowledge.undelivered,
-        script=script,
-        shown_in_script=array("q", knowledge.shown_in_script),
     )
 
 

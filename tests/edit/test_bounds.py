@@ -100,3 +100,24 @@ def test_no_twin_is_taken_that_matches_only_loosely_or_was_shown_in_part(session
     put(root, {"g.txt": f"a\nb\n{FILLER}a\nb\n"})
     session.read("g.txt", offset=-1)
     assert session.edit("a\nb", "c", "g.txt").failed
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "name", "old"),
+    [
+        ("a.py", "class A:\n    pass\nclass B:\n    def run(self):\n        pass\n", "class A", "def run(self):"),
+        ("a.py", "@route('/a')\ndef a():\n    pass\n@route(\"/a\")\ndef b():\n    pass\n", "def a", '@route("/a")'),
+        ("a.py", "def a():\n    go('x')\ngo(\"x\")\n", "def a", 'go("x")'),
+        ("a.toml", "[a]\nx = 1\n[b]\nother = 2\n", "[a]", "other = 2"),
+        ("a.md", "# A\none\n# B\nother\n", "# A", "other"),
+    ],
+)
+def test_start_at_does_not_reach_into_a_peer_or_past_a_misquote(session, path, before, name, old):
+    session.given(before, path)
+    assert "not found in the definition" in session.edit(old, "z", path, start_at=name).text
+
+
+def test_start_at_reaches_the_code_around_its_definition_and_says_so(session):
+    target = session.given(TWO, "a.py")
+    assert "past the definition" in session.edit("c = 3", "c = 4", "a.py", start_at="def b").text
+    assert target.read_text() == TWO.replace("3", "4")

@@ -7,7 +7,8 @@ from codex_file_tools.disk.failures import NAME_WIDTH, explained
 from codex_file_tools.disk.save import Target, locked
 from codex_file_tools.disk.typed_path import locate, locate_for_creation
 from codex_file_tools.edit.batch import Batch
-from codex_file_tools.edit.copied_numbers import CopiedNumbers, PrintedRows
+from codex_file_tools.edit.copied_numbers import CopiedNumbers
+from codex_file_tools.seen.numbers import PrintedNumbers
 from codex_file_tools.edit.request import Correction, Edit, Write
 from codex_file_tools.edit.retry import RefusedBatches
 from codex_file_tools.edit.whole_file import written
@@ -32,7 +33,7 @@ class FileTools:
         self.settings = settings
         self.guard = Guard()
         self._refused = RefusedBatches()
-        self._printed = PrintedRows()
+        self._printed = PrintedNumbers()
 
     def read(self, caller: Caller, query: Query) -> str:
         reply = reader.read(caller, self.guard, self._fitted_settings(caller), query)

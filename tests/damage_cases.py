@@ -4,9 +4,18 @@ import json
 import unicodedata
 from functools import partial
 
-from case_runner import Case, edit, read, right_or_refused, write
+from case_runner import Case, edit, read, write
 
-case, either = partial(Case, "damage"), partial(right_or_refused, "damage")
+
+def served_case(group, name, path, before, step, after):
+    return Case(group, name, before.encode(), [read(), step], after.encode(), path)
+
+
+def refused_case(group, name, path, before, step, said):
+    return Case(group, name, before.encode(), [read(), step._replace(ok=False, shows=[said])], path=path)
+
+
+case, served, refused = (partial(kind, "damage") for kind in (Case, served_case, refused_case))
 RATES = "".join(f"def rate_{n}(x):\n    y = x + {n}\n    return y\n\n" for n in range(20)).encode()
 TWELVE = "".join(f"item {n}\n" for n in range(1, 13))
 SCRIPT = b"#!/bin/sh\r\nset -e\r\nmake all\r\n"
@@ -29,58 +38,17 @@ def notebook(*source):
 
 CASES = [
     # `through` ends at the wrong place.
-    either(
-        "its text is inside old_string",
-        "a.py",
-        "def a():\n    return r\n\ndef b():\n    return r\n",
-        edit("def a():\n    return r", "def a():\n    return 1", through="return r"),
-        "def a():\n    return 1\n\ndef b():\n    return r\n",
-    ),
-    either(
-        "in the middle of a name",
-        "a.py",
-        "def old():\n    if x:\n        return result_cache\n    return result\n",
-        edit("def old(", "def new():\n    return 1", through="return result"),
-        "def new():\n    return 1\n",
-    ),
-    either(
-        "at an inner brace",
-        "a.js",
-        "function f() {\n  if (a) {\n  }\n  y();\n}\n",
-        edit("function f() {", "function f() {}", through="}"),
-        "function f() {}\n",
-    ),
-    either(
-        "at an early return",
-        "a.py",
-        "def f(x):\n    if x:\n        return None\n    log()\n    return None\n",
-        edit("def f(", "def f(x):\n    return 1", through="return None"),
-        "def f(x):\n    return 1\n",
-    ),
-    either(
-        "at a far exact match",
-        "a.py",
-        "def a(x):\n    return x  \n\ndef b(x):\n    return x\n",
-        edit("def a(", "def a():\n    pass\n", through="    return x\n"),
-        "def a():\n    pass\n\ndef b(x):\n    return x\n",
-    ),
+    refused("its text is inside old_string", "a.py", "def a():\n    return r\n\ndef b():\n    return r\n", edit("def a():\n    return r", "def a():\n    return 1", through="return r"), "could end at"),
+    served("in the middle of a name", "a.py", "def old():\n    if x:\n        return result_cache\n    return result\n", edit("def old(", "def new():\n    return 1", through="return result"), "def new():\n    return 1\n"),
+    served("at an inner brace", "a.js", "function f() {\n  if (a) {\n  }\n  y();\n}\n", edit("function f() {", "function f() {}", through="}"), "function f() {}\n"),
+    refused("at an early return", "a.py", "def f(x):\n    if x:\n        return None\n    log()\n    return None\n", edit("def f(", "def f(x):\n    return 1", through="return None"), "could end at"),
+    served("at a far exact match", "a.py", "def a(x):\n    return x  \n\ndef b(x):\n    return x\n", edit("def a(", "def a():\n    pass\n", through="    return x\n"), "def a():\n    pass\n\ndef b(x):\n    return x\n"),
     # Indentation.
-    either(
-        "old_string starts inside the indent",
-        "a.py",
-        "def f():\n    if a:\n        x = 1\n",
-        edit("    x = 1", "    x = 1\n    z = 2"),
-        "def f():\n    if a:\n        x = 1\n        z = 2\n",
-    ),
-    either("indented twice", "a.yaml", "a:\n    b: 1\n", edit("a:\n  b: 1", "a:\n    b: 1"), "a:\n    b: 1\n"),
+    refused("old_string starts inside the indent", "a.py", "def f():\n    if a:\n        x = 1\n", edit("    x = 1", "    x = 1\n    z = 2"), "unclear"),
+    refused("`done` is no closer here", "a.py", "def f():\n    x = 1\n", edit("x = 1", "x = 1\ndone.set()"), "unclear"),
+    refused("indented twice", "a.yaml", "a:\n    b: 1\n", edit("a:\n  b: 1", "a:\n    b: 1"), "unclear"),
     # Line endings.
-    either(
-        "removing CRs joins no lines",
-        "build.sh",
-        SCRIPT.decode(),
-        edit("\r", "", replace_all=True),
-        "#!/bin/sh\nset -e\nmake all\n",
-    ),
+    refused("removing CRs joins no lines", "build.sh", SCRIPT.decode(), edit("\r", "", replace_all=True), "carriage return"),
     case(
         "kept endings are named",
         SCRIPT,
@@ -95,27 +63,9 @@ CASES = [
         [read(), write("def rate_0(x):\n    return 1\n\n# ... rest of the code unchanged ...\n", ok=False)],
         path="rates.py",
     ),
-    either(
-        "a row is taken for a line number",
-        "a.md",
-        "n|name\n-|-\n",
-        edit("1|n|name\n-|-", "1|n|name\n-|-\n1|alice"),
-        "n|name\n-|-\n1|alice\n",
-    ),
-    either(
-        "a line number is written",
-        "f.txt",
-        TWELVE,
-        write("first\n" + TWELVE[7:].replace("item 10", "10|item 10")),
-        "first\n" + TWELVE[7:],
-    ),
-    either(
-        "a notebook stays JSON",
-        "sum.ipynb",
-        notebook("name = label"),
-        edit("name = label", 'name = "box"'),
-        notebook('name = "box"'),
-    ),
+    refused("a row is taken for a line number", "a.md", "n|name\n-|-\n", edit("1|n|name\n-|-", "1|n|name\n-|-\n1|alice"), "line number"),
+    served("a line number is written", "f.txt", TWELVE, write("first\n" + TWELVE[7:].replace("item 10", "10|item 10")), "first\n" + TWELVE[7:]),
+    served("a notebook stays JSON", "sum.ipynb", notebook("name = label"), edit("name = label", 'name = "box"'), notebook('name = "box"')),
     case(
         "broken syntax is pointed out",
         b"def f():\n    return g(1)\n",
@@ -168,10 +118,9 @@ CASES = [
     case(
         "a declared encoding",
         XML.encode(),
-        [read(), edit("Munich", "München", ok=None)],
+        [read(), edit("Munich", "München")],
         XML.replace("Munich", "München").encode("latin-1"),
         "city.xml",
-        or_refused=True,
     ),
     case(
         "ISO-8859-2",
@@ -195,4 +144,4 @@ CASES = [
         [read(ok=False)],
         path="label.pdf",
     ),
-]
+]  # fmt: skip

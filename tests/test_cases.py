@@ -6,6 +6,7 @@ import pytest
 
 import cases
 import damage_cases
+import literal_cases
 from case_runner import play
 from support import start_server
 
@@ -17,6 +18,6 @@ def server(tmp_path_factory):
         yield client
 
 
-@pytest.mark.parametrize("case", cases.CASES + damage_cases.CASES, ids=lambda case: f"{case.group}/{case.name}")
+@pytest.mark.parametrize("case", cases.CASES + damage_cases.CASES + literal_cases.CASES, ids=lambda case: f"{case.group}/{case.name}")
 def test_case(server, case, tmp_path):
     play(server, case, tmp_path.resolve())

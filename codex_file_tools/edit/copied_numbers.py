@@ -1,40 +1,21 @@
 """Line numbers that a model copies from a reply. Rows of data look the same, so only what we printed counts."""
 
-from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from codex_file_tools.edit.request import Edit
 from codex_file_tools.errors import Refusal
+from codex_file_tools.seen.numbers import PrintedNumbers
 from codex_file_tools.text.document import Document
-from codex_file_tools.text.numbering import Row, numbered, numbered_row
+from codex_file_tools.text.numbering import Row, numbered, numbered_row, numbered_rows
 from codex_file_tools.wording import clip
 
 DROPPED = "copied line numbers were dropped"
-_MAX_REMEMBERED = 100_000
-
-
-class PrintedRows:
-    """The numbered rows of recent replies, and what stood on either side of each number."""
-
-    def __init__(self) -> None:
-        self._hashes: OrderedDict[int, None] = OrderedDict()
-
-    def note(self, conversation: str, reply: str) -> None:
-        rows = reply.split("\n")
-        for index, row in _numbered(rows).items():
-            for fact in (row, *_neighbours(rows, index, row)):
-                self._hashes[hash((conversation, fact))] = None
-        while len(self._hashes) > _MAX_REMEMBERED:
-            self._hashes.popitem(last=False)
-
-    def has(self, conversation: str, *facts: object) -> bool:
-        return any(hash((conversation, fact)) in self._hashes for fact in facts)
 
 
 @dataclass(frozen=True)
 class CopiedNumbers:
-    printed: PrintedRows
+    printed: PrintedNumbers
     conversation: str
     # The file as it is on disk, if there is one.
     original: Document | None
@@ -52,11 +33,11 @@ class CopiedNumbers:
     def dropped_from_new(self, text: str, quoted: Mapping[int, Row]) -> str:
         """`quoted` holds the copied rows of the text that this one replaces. It is refused if a row may be data."""
         rows = text.split("\n")
-        suspects = _numbered(rows)
+        suspects = numbered_rows(rows)
         intact = {index for index, row in suspects.items() if self._is_ours(rows[index], row)}
         # The number stands where the model quoted it, or where we printed it, though the text may have changed.
         requoted = {index for index, row in suspects.items() if index in quoted and quoted[index].line == row.line}
-        placed = {i for i, row in suspects.items() if self.printed.has(self.conversation, *_neighbours(rows, i, row))}
+        placed = {i for i, row in suspects.items() if self.printed.has_place(self.conversation, rows, i, row)}
         doubtful = intact | requoted | placed
         if doubtful and self.original:
             own = set(filter(numbered_row, self.original.lines))
@@ -74,24 +55,15 @@ class CopiedNumbers:
 
     def _in_quote(self, text: str, document: Document) -> dict[int, Row]:
         rows = text.split("\n")
-        copied = {index: row for index, row in _numbered(rows).items() if self._is_ours(rows[index], row)}
+        copied = {index: row for index, row in numbered_rows(rows).items() if self._is_ours(rows[index], row)}
         return copied if copied and text not in document.text and _without(text, copied) else {}
 
     def _is_ours(self, typed: str, row: Row) -> bool:
-        if self.printed.has(self.conversation, row):
+        if self.printed.has_row(self.conversation, row):
             return True
         # After a resume the replies are forgotten, but every read prints some lines with their numbers.
         lines = self.original.lines if self.original else ()
         return 0 <= row.line < len(lines) and numbered(row.line, lines[row.line]) == typed != lines[row.line]
-
-
-def _numbered(rows: list[str]) -> dict[int, Row]:
-    return {index: row for index, row in enumerate(map(numbered_row, rows)) if row}
-
-
-def _neighbours(rows: list[str], index: int, row: Row) -> list[tuple[int, int, str]]:
-    near = (other for other in (index - 1, index + 1) if 0 <= other < len(rows) and rows[other].strip())
-    return [(row.line, other - index, rows[other]) for other in near]
 
 
 def _without(text: str, copied: Mapping[int, Row]) -> str:

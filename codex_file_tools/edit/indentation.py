@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from math import gcd
 
 from codex_file_tools.edit.problems import Unclear
 from codex_file_tools.edit.request import Edit, Span
@@ -13,9 +12,7 @@ from codex_file_tools.text.document import Change, Document
 from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled, indent_of, opens_a_block
 
 _TOKEN = re.compile(r"\s+|\w+|\S")
-_FIRST_INDENT = re.compile(r"^(?:\t|  +)(?=\S)", re.MULTILINE)
 _LOOK_AHEAD = 50
-_SPACES_TYPED_FOR_A_TAB = (2, 4)
 
 
 def fitted_to_exact_match(document: Document, span: Span, edit: Edit) -> Change:
@@ -66,8 +63,7 @@ def fitted_to_loose_match(document: Document, span: Span, edit: Edit) -> Change:
     """`span` is old_string but for whitespace. What the edit leaves alone keeps its bytes."""
     found, news = document.text[span.start : span.end].split("\n"), edit.new.split("\n")
     is_mid_line = span.start != document.starts[document.line_at(span.start)]
-    step = _FIRST_INDENT.search(document.text)
-    if lines := _refitted(edit.anchor.split("\n"), found, news, is_mid_line, len(step[0]) if step else 0):
+    if lines := _refitted(edit.anchor.split("\n"), found, news, is_mid_line):
         change = Change(*span, "\n".join(lines))
         # Inside a string an indent is content, and the model may have meant the one that it typed.
         result, untouched = structure(document.changed([change])), {*found, *news}
@@ -82,14 +78,14 @@ def fitted_to_loose_match(document: Document, span: Span, edit: Edit) -> Change:
 
 
 def _refitted(
-    olds: list[str], found: list[str], news: list[str], is_mid_line: bool, file_step: int
+    olds: list[str], found: list[str], news: list[str], is_mid_line: bool
 ) -> list[str] | None:
     """The lines `news` with the file's whitespace, or None if that is not certain."""
     # A first line that starts after the margin says nothing of indents.
     skip = int(is_mid_line)
     filled = [index for index in range(skip, len(olds)) if olds[index].strip()]
     pairs = {(indent_of(olds[index]), indent_of(found[index])) for index in filled}
-    indents = _translation(sorted(pairs), {indent_of(line) for line in news[skip:] if line.strip()}, file_step)
+    indents = _translation(sorted(pairs), {indent_of(line) for line in news[skip:] if line.strip()})
     # Were the blanks that old_string starts with an empty line, or the end of the line before?
     if indents is None or (is_mid_line and olds[0].isspace() and news[0].strip()):
         return None
@@ -111,8 +107,8 @@ def _refitted(
     return result + found[done:]
 
 
-def _translation(pairs: Sequence[tuple[str, str]], used: set[str], file_step: int) -> Mapping[str, str] | None:
-    """The file's indent for each that the model `used`. `pairs` are those of old_string, each with the file's."""
+def _translation(pairs: Sequence[tuple[str, str]], used: set[str]) -> Mapping[str, str] | None:
+    """The file's indent for each that the model `used`. Only the match tells, by `pairs` of typed and real ones."""
     if all(typed == real for typed, real in pairs):
         return {indent: indent for indent in used}
     known = dict(pairs)
@@ -121,22 +117,7 @@ def _translation(pairs: Sequence[tuple[str, str]], used: set[str], file_step: in
         return None
     if any(typed not in used and real in used for typed, real in pairs):
         return None
-    if used <= known.keys():
-        return known
-
-    # A new depth follows from the others only if all the text was shifted, or has spaces for tabs.
-    (base, real_base), all_typed = pairs[0], used | known.keys()
-    step = gcd(*(len(indent) - len(base) for indent in all_typed))
-    characters = set("".join(all_typed)), set("".join(known.values()))
-    if len(characters[0] | characters[1]) == 1 and file_step in (0, step):
-        character, scale = "".join(characters[0]), 1
-    elif characters == ({" "}, {"\t"}) and step in _SPACES_TYPED_FOR_A_TAB:
-        character, scale = "\t", step
-    else:
-        return None
-    widths = {indent: len(real_base) + (len(indent) - len(base)) // scale for indent in all_typed}
-    fits = min(widths.values()) >= 0 and all(widths[typed] == len(real) for typed, real in pairs)
-    return {indent: character * width for indent, width in widths.items()} if fits else None
+    return known if used <= known.keys() else None
 
 
 def _merged(old: str, found: str, new: str) -> str:

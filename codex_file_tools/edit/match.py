@@ -103,8 +103,10 @@ class Locator:
         spans, is_exact = self._spans(self._edit.start_at, 0, None, every=False)
         # The model gave "def total", forgetting that "def total_price" starts the same way.
         whole = [span for span in spans if not cuts_a_word(self._document.text, *span)]
-        is_one_name = len(whole) == 1 and len(spans) < _MAX_COUNTED
-        return whole[0] if is_one_name else self._only("start_at", self._edit.start_at, spans, is_exact)
+        if len(whole) == 1 < len(spans) < _MAX_COUNTED:
+            self._match.notes.append("start_at was taken as a whole name")
+            return whole[0]
+        return self._only("start_at", self._edit.start_at, spans, is_exact)
 
     def _beyond(self, start: int, named: Named | None) -> list[Span]:
         """The first match past the named definition. It may lie in the code around it, or name the next."""

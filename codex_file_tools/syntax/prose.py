@@ -74,8 +74,7 @@ class Prose(Structure):
         return Block(self._code_block(line) or self._paragraph(line, range(start, stop)))
 
     def defined_on(self, line: int) -> Block:
-        """The heading without its section: text that goes after a heading is meant to open the section."""
-        return Block(range(self.around(line).lines.start, line + 1))
+        return self.around(line)
 
     def outline(self, lines: range) -> Iterator[tuple[int, int, str]]:
         for heading in self._layout.headings:

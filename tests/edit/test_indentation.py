@@ -97,5 +97,5 @@ def test_new_text_that_has_the_files_indent_is_not_indented_again(session):
 def test_no_line_inside_a_string_is_moved(session):
     target = session.given("def f():\n\ta()\n\tb()\n", "a.py")
     assert "unclear" in session.edit("    a()\n    b()", '    a("""\n    text\n    """)\n    b()', "a.py").text
-    assert not session.edit("    a()\n    b()", '    a(\n        "text"\n    )\n    b()', "a.py").failed
-    assert target.read_text() == 'def f():\n\ta(\n\t\t"text"\n\t)\n\tb()\n'
+    assert not session.edit("    a()\n    b()", '    a(\n    "text"\n    )\n    b()', "a.py").failed
+    assert target.read_text() == 'def f():\n\ta(\n\t"text"\n\t)\n\tb()\n'

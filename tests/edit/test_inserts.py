@@ -49,7 +49,7 @@ RIGHT = {
     "the first of two on one line": ("s(x, x)\n", {"start_at": "s", "old_string": "x"}, "y", "s(y, x)\n", ""),
     "not one that ends before start_at": ("x(s, x)\n", {"start_at": "(s", "old_string": "x"}, "y", "x(s, y)\n", ""),
     "a loose match at the very end": ("s\nx  = 1", {"start_at": "s", "old_string": "x = 1"}, "x = 2", "s\nx  = 2", "whitespace"),
-    "start_at as the start of a name": ("_a\nx\na\nx\n", {"start_at": "a", "old_string": "x"}, "y", "_a\nx\na\ny\n", ""),
+    "start_at as the start of a name": ("_a\nx\na\nx\n", {"start_at": "a", "old_string": "x"}, "y", "_a\nx\na\ny\n", "whole name"),
     "a near match before a far exact one": ("def s():\n  x  = 1\nx = 1\n", {"start_at": "def s", "old_string": "x = 1"}, "x = 2", "def s():\n  x  = 2\nx = 1\n", "whitespace"),
     "an exact match before a nearer one in the same function": ("def s():\n  x  = 1\n  x = 1\n", {"start_at": "def s", "old_string": "x = 1"}, "x = 2", "def s():\n  x  = 1\n  x = 2\n", ""),
 }  # fmt: skip

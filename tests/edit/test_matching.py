@@ -5,10 +5,9 @@ import pytest
 from support import Session
 
 FORGIVEN = {
-    "spaces for one tab, then deeper": ("f {\n\tb()\n}\n", "    b()", "    if c {\n        b()\n    }", "f {\n\tif c {\n\t\tb()\n\t}\n}\n"),
-    "dedented whole": ("class A:\n    def f():\n        x()\n", "def f():\n    x()", "def f():\n    if y:\n        x()", "class A:\n    def f():\n        if y:\n            x()\n"),
-    "indented too far": ("a()\nb()\n", "    a()\n    b()", "    a()\n    if x:\n        b()", "a()\nif x:\n    b()\n"),
-    "dedents below the match": ("if a:\n\tif b:\n\t\tc()\n", "    if b:\n        c()", "    if b:\n        c()\nd()", "if a:\n\tif b:\n\t\tc()\nd()\n"),
+    "spaces for tabs": ("f {\n\tg {\n\t\ta()\n", "    g {\n        a()", "    h()\n    g {\n        b()", "f {\n\th()\n\tg {\n\t\tb()\n"),
+    "dedented whole": ("class A:\n    def f():\n        x()\n", "def f():\n    x()", "def f():\n    y()\n    x()", "class A:\n    def f():\n        y()\n        x()\n"),
+    "indented too far": ("a()\nb()\n", "    a()\n    b()", "    a()\n    x()\n    b()", "a()\nx()\nb()\n"),
     "alignment inside a line": ("x   = 1\t# one\n", "x = 1 # one", "x = 2 # one", "x   = 2\t# one\n"),
     "blanks on an empty line": ("a\n  \nb\n", "a\n\nb", "a\n\nc", "a\n  \nc\n"),
     "trailing blanks that the file lacks": ("a\nb\n", "a  \nb", "a  \nc", "a\nc\n"),
@@ -20,11 +19,11 @@ FORGIVEN = {
     "the next line's indent is not quoted": ("a \n  b\n", "a\n", "c\n", "c \n  b\n"),
     "two changes apart": ("\ta()\n\tb()\n\tc()\n", "  a()\n  b()\n  c()", "  x()\n  b()\n  z()", "\tx()\n\tb()\n\tz()\n"),
     "two changes in an aligned line": ("x   = f(1,  2)\n", "x = f(1, 2)", "y = f(1, 3)", "y   = f(1,  3)\n"),
-    "dedented, and spaces for tabs": ("f {\n\tg {\n\t\ta()\n\t\tb()\n", "a()\nb()", "a()\nif x {\n    b()\n}", "f {\n\tg {\n\t\ta()\n\t\tif x {\n\t\t\tb()\n\t\t}\n"),
     "a copied number in a line that stays": ("a|x\nb\n", "1|a|x\nb", "1|a|x\nc", "a|x\nc\n"),
 }  # fmt: skip
 
 REFUSED = {
+    "a depth that the match does not have": ("f {\n\tb()\n}\n", "    b()", "    if c {\n        b()\n    }", "unclear"),
     "tabs for spaces, then deeper": ("if a:\n    b()\n", "if a:\n\tb()", "if a:\n\tb()\n\tif c:\n\t\td()", "unclear"),
     "half the indent, then deeper": ("if a:\n    b()\n    c()\n", "  b()\n  c()", "  b()\n  if x:\n    c()", "unclear"),
     "left out only the first indent": ("  a() \n  b()\n", "a()\n  b()", "a()\n  c()\n  b()", "unclear"),

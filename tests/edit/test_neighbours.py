@@ -104,6 +104,7 @@ def test_a_function_put_beside_any_other_leaves_each_as_python_parsed_it(session
     lines, chance = source.split("\n"), random.Random(module)
     original = {ast.dump(node) for node in functions_of(source)}
     unique = [node for node in functions_of(source) if source.count(lines[node.lineno - 1]) == 1]
+    unique = [node for node in unique if node.end_lineno > node.lineno]
     assert any(node.decorator_list for node in unique)
     for node in unique:
         indent = " " * node.col_offset

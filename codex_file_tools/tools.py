@@ -8,7 +8,6 @@ from codex_file_tools.disk.save import Target, locked
 from codex_file_tools.disk.typed_path import locate, locate_for_creation
 from codex_file_tools.edit.batch import Batch
 from codex_file_tools.edit.copied_numbers import CopiedNumbers
-from codex_file_tools.seen.numbers import PrintedNumbers
 from codex_file_tools.edit.request import Correction, Edit, Write
 from codex_file_tools.edit.retry import RefusedBatches
 from codex_file_tools.edit.whole_file import written
@@ -19,6 +18,7 @@ from codex_file_tools.read.files.missing import Missing
 from codex_file_tools.read.query import Query
 from codex_file_tools.seen.caller import Caller, FileChange
 from codex_file_tools.seen.guard import Guard, check_overwrite
+from codex_file_tools.seen.numbers import PrintedNumbers
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import clip

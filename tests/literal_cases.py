@@ -10,7 +10,9 @@ case, served, refused = (partial(kind, "literal") for kind in (Case, served_case
 LINES = [f"line {n}\n" for n in range(1, 16)]
 BLOCK = "line 9\n10|line 10\nline 11\n"
 MIGRATION = "-- migrate:up\nDROP TABLE a;\n\n-- migrate:down\nCREATE TABLE a (id int);\n"
-TESTS = b"def test_total():\n    assert 1\n\n\n" + b"".join(b"def test_%d():\n    assert 1\n\n\n" % n for n in range(80))
+TESTS = b"def test_total():\n    assert 1\n\n\n" + b"".join(
+    b"def test_%d():\n    assert 1\n\n\n" % n for n in range(80)
+)
 TWIN = "def test_total():\n    assert 2\n"
 KEYS = json.dumps({f"key{n}": n for n in range(300)}, indent=2).encode()
 

@@ -18,6 +18,8 @@ def server(tmp_path_factory):
         yield client
 
 
-@pytest.mark.parametrize("case", cases.CASES + damage_cases.CASES + literal_cases.CASES, ids=lambda case: f"{case.group}/{case.name}")
+@pytest.mark.parametrize(
+    "case", cases.CASES + damage_cases.CASES + literal_cases.CASES, ids=lambda case: f"{case.group}/{case.name}"
+)
 def test_case(server, case, tmp_path):
     play(server, case, tmp_path.resolve())

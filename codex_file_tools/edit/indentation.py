@@ -77,9 +77,7 @@ def fitted_to_loose_match(document: Document, span: Span, edit: Edit) -> Change:
     )
 
 
-def _refitted(
-    olds: list[str], found: list[str], news: list[str], is_mid_line: bool
-) -> list[str] | None:
+def _refitted(olds: list[str], found: list[str], news: list[str], is_mid_line: bool) -> list[str] | None:
     """The lines `news` with the file's whitespace, or None if that is not certain."""
     # A first line that starts after the margin says nothing of indents.
     skip = int(is_mid_line)

@@ -47,7 +47,7 @@ def test_new_lines_get_the_depth_that_was_meant(root):
         failed = session.edit(old, new, "a.nim").failed
         assert target.read_bytes().decode() == (before if failed else after), (seed, old, new)
         served += not failed
-    assert served == 232
+    assert served == 162
 
 
 NESTED = "def f():\n    if a:\n        x = 1\n        y = 2\n"

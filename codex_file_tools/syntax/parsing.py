@@ -21,6 +21,24 @@ _LINKS = b"<>|?"
 _CHAIN_ENDS = b",;)]}"
 _MAX_CHAIN = 1_000
 
+# Three grammars keep what is open in a buffer of 1,024 bytes, and end the process by writing past it.
+# Python's needs 384 different indents for that. A backslash carries one on to the next line.
+_PYTHON_INDENT = re.compile(rb"[\n\f\0]((?:[ \t]|\\\n)++)")
+_MAX_PYTHON_INDENTS = 300
+_RUBY_HEREDOC = rb"(?<!['\"])<<[-~]?"
+_OVERRUNS = {
+    # 254 levels. Each column of an indent can open two, and each `-`, `?` or `:` after it one.
+    "YAML": rb"(?m)^(?>[ \t]|.*?[?:-](?=\s)){120}",
+    # The names of the open here-documents, and 5 bytes for each open string.
+    "Ruby": b"|".join(
+        [
+            _RUBY_HEREDOC + rb"(?:[\w\x80-\xff]{32}|'[^']{32}|\"[^\"]{32}|`[^`]{32})",
+            rb"(?m:^)(?>.*?<<[-~]?[\w\x80-\xff'\"`]){4}",
+            rb"(?>#\{[^}]*?(?=#\{)){7}",
+        ]
+    ),
+}
+
 
 def is_parsable(text: str) -> bool:
     return len(text) <= MAX_PARSED_CHARACTERS and text.count("\n") <= MAX_PARSED_LINES
@@ -33,7 +51,9 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 
 def _is_hazard(language: Language, source: bytes) -> bool:
-    if language.hazard and re.search(language.hazard.encode(), source):
+    if language.name in _OVERRUNS and re.search(_OVERRUNS[language.name], source):
+        return True
+    if language.name == "Python" and len(set(_PYTHON_INDENT.findall(source))) > _MAX_PYTHON_INDENTS:
         return True
     if language.keys:
         return False

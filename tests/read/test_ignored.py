@@ -58,10 +58,16 @@ def test_the_projects_ignore_file_holds_in_its_folders(session, root, is_reposit
     assert searched(session, "web") == ["web/a.js"]
 
 
-def test_a_folder_whose_files_are_all_ignored_is_searched(session, root):
+def test_neither_a_home_repository_nor_its_own_rules_hide_all_of_a_folder(session, root):
     commit(root.parent, {".gitignore": "*\n!.gitignore\n"})
-    put(root, {"tools/a.py": NEEDLE})
-    assert searched(session) == searched(session, "tools") == ["tools/a.py"]
+    put(root, {".gitignore": "tools/*\n", "a.py": NEEDLE, "tools/.gitignore": "*", "tools/b.py": NEEDLE})
+    assert searched(session) == ["a.py"]
+    assert searched(session, "tools") == ["tools/b.py"]
+
+
+def test_a_workspace_within_a_repository_follows_its_rules(session, root):
+    commit(root.parent, {".gitignore": "deps/\n", f"{root.name}/a.py": NEEDLE, f"{root.name}/deps/b.py": NEEDLE})
+    assert searched(session) == ["a.py"]
 
 
 @pytest.mark.parametrize("rules", [".gitignore", ".ignore", ".rgignore", "../.ignore", ".git/info/exclude"])

@@ -20,7 +20,7 @@ def tree(session, root):
 @pytest.mark.parametrize(
     ("path", "read", "searched"),
     [
-        ("*.py", ["top.py"], ["src/a.py", "src/deep/b.py", "tests/t.py", "top.py"]),
+        ("*.py", ["top.py"], ["src/a.py", "src/deep/b.py", "top.py", "tests/t.py"]),
         ("b.p?", ["src/deep/b.py"], None),
         ("src/*.py", ["src/a.py"], None),
         ("src/**/*.py", ["src/a.py", "src/deep/b.py"], None),

@@ -8,6 +8,7 @@ import os
 import re
 import struct
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import PurePath
 
 from codex_file_tools.disk.access import Access
@@ -40,6 +41,12 @@ class Checkout:
         is_below = self.folder != outer.folder and is_inside(self.folder, outer.folder)
         return is_below and self._repository == outer._repository and os.path.exists(outer._git / "index")
 
+    def holds(self, project: str) -> bool:
+        """A repository above a project may have nothing to do with it, like one for the files of a home folder."""
+        start = os.path.join(project, "")
+        return is_inside(self.folder, project) or any(path.startswith(start) for path in self.tracked)
+
+    @cached_property
     def tracked(self) -> list[str]:
         """The paths in the index. They may be missing, be links, or lead anywhere."""
         names, extensions = _index(self._read(self._git / "index"))

@@ -66,9 +66,12 @@ class Tree:
         return _Contents(["--no-ignore"], self._walk(["--no-ignore"], deadline), [])
 
     def _unignored(self, deadline: float) -> _Contents:
+        project = self.access.cwd if is_inside(self.real, self.access.cwd) else self.real
         around = checkout_around(self.real, self.access)
+        if around and not around.holds(project):
+            around = None
         # In a repository rg stops at its root by itself.
-        flags = [] if around else self._flags_without_repository()
+        flags = [] if around else _flags_without_repository(project)
         walked = self._walk(flags, deadline)
         checkouts = [*filter(None, [around]), *checkouts_below(self.real, walked, self.access)]
         copies = tuple(os.path.join(one.folder, "") for one in checkouts if any(map(one.is_copy_within, checkouts)))
@@ -76,12 +79,6 @@ class Tree:
         return _Contents(
             flags, {path for path in walked if not path.startswith(copies)}.union(passed_over), passed_over
         )
-
-    def _flags_without_repository(self) -> list[str]:
-        """A project's .gitignore holds before `git init` too, but one above the project does not."""
-        project = Path(self.access.cwd if is_inside(self.real, self.access.cwd) else self.real)
-        has_one_above = any(os.path.exists(folder / ".gitignore") for folder in project.parents)
-        return ["--no-require-git", *(["--no-ignore-parent"] if has_one_above else [])]
 
     def _walk(self, flags: list[str], deadline: float) -> set[str]:
         depth = [] if self.depth is None else [f"--max-depth={self.depth}"]
@@ -92,7 +89,7 @@ class Tree:
         known = set(map(_identity, walked))
         pending = {checkout.folder: checkout for checkout in checkouts}
         while pending:
-            for path in pending.popitem()[1].tracked():
+            for path in pending.popitem()[1].tracked:
                 if not path.startswith(start) or _identity(path) in known:
                     continue
                 known.add(_identity(path))
@@ -131,6 +128,12 @@ def files_matching(
         # rg lacks look-arounds and back references. Then it cannot narrow the choice.
         return tree.files()
     return sorted(filter(access.can_read, found & contents.files))
+
+
+def _flags_without_repository(project: str) -> list[str]:
+    """A project's .gitignore holds before `git init` too, but one above the project does not."""
+    has_one_above = any(os.path.exists(folder / ".gitignore") for folder in Path(project).parents)
+    return ["--no-require-git", *(["--no-ignore-parent"] if has_one_above else [])]
 
 
 def _identity(path: str) -> str:

@@ -7,8 +7,7 @@ from codex_file_tools import SERVER_NAME
 from codex_file_tools.codex import config, layers
 from codex_file_tools.codex.layers import Layer, Plugin, table_at
 
-EDIT_TOOLS = ("edit_file", "write_file")
-TOOLS = ("read_file", *EDIT_TOOLS)
+_TOOLS = ("read_file", "edit_file", "write_file")
 
 
 class Server(NamedTuple):
@@ -65,14 +64,14 @@ def find_server(home: Path, files: list[Layer]) -> Server | None:
 def switched_off(server: Server) -> dict[str, str]:
     """The tools that Codex's own settings withhold, each with the reason."""
     if server.entry.get("enabled") is False:
-        return dict.fromkeys(TOOLS, f"{server.set_in['enabled']} sets enabled = false")
+        return dict.fromkeys(_TOOLS, f"{server.set_in['enabled']} sets enabled = false")
     if not _is_allowed(server):
-        return dict.fromkeys(TOOLS, f"{layers.requirements_layer().path} does not allow the server")
+        return dict.fromkeys(_TOOLS, f"{layers.requirements_layer().path} does not allow the server")
     reasons = {}
-    for tool in TOOLS:
+    for tool in _TOOLS:
         if tool in server.entry.get("disabled_tools", ()):
             reasons[tool] = f"{server.set_in['disabled_tools']} lists it in disabled_tools"
-        elif tool not in server.entry.get("enabled_tools", TOOLS):
+        elif tool not in server.entry.get("enabled_tools", _TOOLS):
             reasons[tool] = f"{server.set_in['enabled_tools']} leaves it out of enabled_tools"
     return reasons
 

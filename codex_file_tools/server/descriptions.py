@@ -23,9 +23,6 @@ class ToolText(NamedTuple):
     # The native tools that this one replaces. `descriptions check` and the trials use them; the model never sees them.
     rivals: list[str] = []  # noqa: RUF012
 
-    def model_dump(self, exclude_defaults: bool) -> dict[str, object]:
-        return {key: value for key, value in self._asdict().items() if value or key == "description"}
-
 
 class _SetFile(NamedTuple):
     tools: dict[str, ToolText]

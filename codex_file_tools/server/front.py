@@ -1,15 +1,17 @@
-"""Answers the handshake and the first listing before FastMCP is imported, and then hands it the connection.
+"""Answers the handshake and listings while FastMCP loads, and then hands it the connection.
 
-Codex holds its first request for these answers, and gives up after a second. FastMCP takes longer than that to load.
-Whatever is not plainly one of those requests is left to FastMCP, and so is every error.
+Codex holds a thread's first request for these answers, and gives up after a second. FastMCP takes longer to load.
+The first message that is not plainly one of those requests ends the front's work, so every error is FastMCP's.
 """
 
+import contextlib
 import io
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any, BinaryIO
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO, Literal
 
 from codex_file_tools import SERVER_NAME, __version__
 from codex_file_tools.codex import CAPABILITY
@@ -28,43 +30,62 @@ _MODERN_RESULT = {
 }
 
 
-def answer_the_opening(instructions: str, tools: Sequence[Mapping[str, Any]]) -> None:
-    """Afterwards sys.stdin and sys.stdout carry the rest of the connection, for FastMCP."""
-    incoming, outgoing = _take_the_wire()
-    about: dict[str, Any] = {"capabilities": {"experimental": {CAPABILITY: {}}, "tools": {}}}
-    if instructions:
-        about["instructions"] = instructions
+class Front:
+    def __init__(self, instructions: str, listing: Callable[[], list[dict[str, Any]]]) -> None:
+        self._incoming, self._outgoing = _take_the_wire()
+        self._listing = listing
+        self._about: dict[str, Any] = {"capabilities": {"experimental": {CAPABILITY: {}}, "tools": {}}}
+        if instructions:
+            self._about["instructions"] = instructions
+        self._protocol: Literal["handshake", "modern"] | None = None
+        # FastMCP learns from the handshake what the client can do, so it gets those lines again.
+        self._replayed = b""
+        self._has_listed = threading.Event()
 
-    def answer(number: int | str, result: dict[str, Any]) -> None:
-        outgoing.write(json.dumps({"jsonrpc": "2.0", "id": number, "result": result}).encode() + b"\n")
-        outgoing.flush()
+    @contextlib.contextmanager
+    def answering(self) -> Iterator[None]:
+        """The block runs after the first listing, so as not to slow it. Then sys.stdin and sys.stdout are FastMCP's."""
+        # A sub-agent or a second thread may ask for the list again while the block runs.
+        thread = threading.Thread(target=self._answer_lines, daemon=True)
+        thread.start()
+        self._has_listed.wait()
+        yield
+        thread.join()
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(_Replay(self._replayed, self._incoming)))
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_Replies(self._outgoing, self._protocol == "handshake")))
 
-    # FastMCP learns from the handshake what the client can do, so it gets those lines again.
-    replayed: list[bytes] = []
-    opening = None
-    for line in incoming:
-        match opening, _request(line):
+    def _answer_lines(self) -> None:
+        try:
+            for line in self._incoming:
+                if not self._answers(line):
+                    self._replayed += line
+                    break
+        finally:
+            self._has_listed.set()
+
+    def _answers(self, line: bytes) -> bool:
+        match self._protocol, _request(line):
             case None, ("initialize", int() | str() as number, params) if _is_known_handshake(params):
-                answer(number, {"protocolVersion": params["protocolVersion"], "serverInfo": _IDENTITY, **about})
-                opening = "initialize"
-                replayed.append(line)
-            case "initialize", ("notifications/initialized", None, _):
-                replayed.append(line)
-            case "initialize", ("tools/list", int() | str() as number, params) if not _is_modern(params):
-                answer(number, {"tools": tools})
-                break
+                self._protocol = "handshake"
+                self._replayed += line
+                self._send(number, protocolVersion=params["protocolVersion"], serverInfo=_IDENTITY, **self._about)
+            case "handshake", ("notifications/initialized", None, _):
+                self._replayed += line
             case None, ("server/discover", int() | str() as number, params) if _is_modern(params):
-                answer(number, {"supportedVersions": [MODERN_VERSION], **about, **_MODERN_RESULT})
-                opening = "server/discover"
-            case None | "server/discover", ("tools/list", int() | str() as number, params) if _is_modern(params):
-                answer(number, {"tools": tools, **_MODERN_RESULT})
-                break
+                self._protocol = "modern"
+                self._send(number, supportedVersions=[MODERN_VERSION], **self._about)
+            case "handshake" | "modern", ("tools/list", int() | str() as number, _):
+                self._send(number, tools=self._listing())
+                self._has_listed.set()
             case _:
-                replayed.append(line)
-                break
+                return False
+        return True
 
-    sys.stdin = io.TextIOWrapper(io.BufferedReader(_Replay(b"".join(replayed), incoming)))
-    sys.stdout = io.TextIOWrapper(io.BufferedWriter(_Replies(outgoing, skips_one=opening == "initialize")))
+    def _send(self, number: int | str, **result: Any) -> None:
+        if self._protocol == "modern":
+            result |= _MODERN_RESULT
+        self._outgoing.write(json.dumps({"jsonrpc": "2.0", "id": number, "result": result}).encode() + b"\n")
+        self._outgoing.flush()
 
 
 def _take_the_wire() -> tuple[io.BufferedReader, BinaryIO]:

@@ -1,8 +1,9 @@
 """`serve`: load the settings, answer what Codex is waiting for, and only then load the rest."""
 
+import contextlib
 import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,10 @@ from codex_file_tools.codex.home import announced_home
 from codex_file_tools.errors import Refusal
 from codex_file_tools.server.aside import Offer, offer
 from codex_file_tools.server.descriptions import DescriptionSet, chosen_set
-from codex_file_tools.server.front import answer_the_opening
+from codex_file_tools.server.front import Front
 from codex_file_tools.server.options import Options
 from codex_file_tools.server.schemas import tool_list
-from codex_file_tools.settings import Settings, load_settings
+from codex_file_tools.settings import load_settings
 
 _FASTMCP_ENVIRONMENT = {
     # FastMCP would read ./.env, and the server starts in the workspace.
@@ -32,10 +33,22 @@ def start(options: Options, roots: Sequence[Path] = (), descriptions: str | None
     settings = load_settings()
     texts = chosen_set(descriptions, settings).filled(settings)
     tools = tool_list(texts)
-    offered = offer(options, announced_home(), Path.cwd())
-    instructions = _instructions(texts, offered)
-    answer_the_opening(instructions, [tool for tool in tools if tool["name"] in offered.tools])
-    _serve(settings, options, roots, instructions, tools)
+    home, project = announced_home(), Path.cwd()
+    instructions = _instructions(texts, offer(options, home, project))
+
+    def listing() -> list[dict[str, Any]]:
+        offered = offer(options, home, project).tools
+        return [tool for tool in tools if tool["name"] in offered]
+
+    with Front(instructions, listing).answering(), _importing_fastmcp():
+        from codex_file_tools.codex.profile import default_roots
+        from codex_file_tools.server.app import build_server
+        from codex_file_tools.server.dispatch import Dispatcher
+
+        folders = [os.path.abspath(root) for root in roots] or default_roots()
+        server = build_server(Dispatcher(settings, folders, options), instructions, tools)
+    # The banner would ask the network for the newest version.
+    server.run(transport="stdio", show_banner=False)
 
 
 def _instructions(texts: DescriptionSet, offered: Offer) -> str:
@@ -47,22 +60,14 @@ def _instructions(texts: DescriptionSet, offered: Offer) -> str:
     return texts.instructions_without_edits if has_own_wording else _INSTRUCTIONS_WITHOUT_EDITS
 
 
-def _serve(
-    settings: Settings, options: Options, roots: Sequence[Path], instructions: str, tools: list[dict[str, Any]]
-) -> None:
-    # Importing builds only long-lived objects, so collecting meanwhile is wasted time.
-    gc.disable()
+@contextlib.contextmanager
+def _importing_fastmcp() -> Iterator[None]:
     # FastMCP reads its settings when it is imported.
     for name in [name for name in os.environ if name.upper().startswith("FASTMCP_")]:
         del os.environ[name]
     os.environ.update(_FASTMCP_ENVIRONMENT)
-    from codex_file_tools.codex.profile import default_roots
-    from codex_file_tools.server.app import build_server
-    from codex_file_tools.server.dispatch import Dispatcher
-
-    folders = [os.path.abspath(root) for root in roots] or default_roots()
-    server = build_server(Dispatcher(settings, folders, options), instructions, tools)
+    # Importing builds only long-lived objects, so collecting meanwhile is wasted time.
+    gc.disable()
+    yield
     gc.freeze()
     gc.enable()
-    # The banner would ask the network for the newest version.
-    server.run(transport="stdio", show_banner=False)

@@ -1,7 +1,7 @@
 """The user's settings: one TOML file in the platform's config folder, never in a workspace."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import platformdirs
 
@@ -27,12 +27,6 @@ class Settings(NamedTuple):
     @property
     def max_edit_bytes(self) -> int:
         return self.max_edit_megabytes << 20
-
-    def model_dump(self, mode: str = "") -> dict[str, Any]:
-        return self._asdict()
-
-    def model_copy(self, update: dict[str, Any]) -> "Settings":
-        return self._replace(**update)
 
 
 def settings_path() -> Path:

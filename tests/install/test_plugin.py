@@ -18,7 +18,6 @@ from codex_user import WITH_PLUGINS, add_plugins, no_network, play, trust_hooks
 from support import REPOSITORY, cli
 
 PLUGIN = "file-tools@codex-file-tools"
-PATIENT = {"mcp_optional_startup_grace_ms": 60_000}
 QUOTED_ADVICE = json.dumps(ADVICE)[1:-1]
 
 
@@ -79,7 +78,7 @@ def test_with_install_as_well_there_is_one_server_and_one_diff_hook(one_codex, h
     run(["install", "--edits", "off"])
     (hook,) = [hook for hook in one_codex.hooks(home, merged(OFFLINE, WITH_PLUGINS)) if config.is_diff_hook(hook)]
     assert (hook["source"], hook["trustStatus"], config.is_our_hook(hook)) == ("plugin", "trusted", True)
-    offered = json.dumps(play(one_codex, home, [], settings=WITH_PLUGINS | PATIENT)[0])
+    offered = json.dumps(play(one_codex, home, [], settings=WITH_PLUGINS)[0])
     assert "read_file" in offered and "old_string" not in offered
     assert offered.count(QUOTED_ADVICE) == 1
 

@@ -11,6 +11,7 @@ from codex_user import play, trust_hooks
 from support import needs_posix_shell, put
 
 pytestmark = needs_posix_shell
+USUAL_WAIT = {"mcp_optional_startup_grace_ms": 1_000}
 BROKEN = {
     "removed": None,
     "no interpreter": "#!/no/such/python\n",
@@ -40,5 +41,5 @@ def test_after_a_slow_start_the_tools_join_a_later_request(codex, home, root, mo
     server = f"until [ -e go ]; do sleep 0.1; done\n'{own_command()[0]}' serve | tee replies"
     install_as(f"#!/bin/sh\n{server}\n", home, monkeypatch)
     wait = Call("shell", "touch go; until grep -qs read_file replies; do sleep 0.1; done")
-    first, *_, last = play(codex, root, [wait, Call("shell", "true")], "-s", "danger-full-access")
+    first, *_, last = play(codex, root, [wait, Call("shell", "true")], "-s", "danger-full-access", settings=USUAL_WAIT)
     assert NAMESPACE not in json.dumps(first) and NAMESPACE in json.dumps(last)

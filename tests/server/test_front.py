@@ -26,6 +26,13 @@ OPENINGS = {
     "handshake": [("initialize", HELLO), ("notifications/initialized", {}), ("tools/list", {})],
     "modern": [("server/discover", {"_meta": MODERN}), ("tools/list", {"_meta": MODERN})],
 }
+STUCK = """
+import sys, threading
+SLOW = {"fastmcp", "mcp", "pydantic", "cyclopts", "tree_sitter", "chardet", "asyncio", "tomlkit", "wcmatch"}
+sys.addaudithook(lambda event, details: event == "import" and details[0] in SLOW and threading.Event().wait())
+from codex_file_tools.__main__ import main
+main()
+"""
 
 
 def lines(messages):
@@ -46,19 +53,21 @@ def test_the_versions_are_those_of_the_sdk():
 
 
 @pytest.mark.parametrize("opening", OPENINGS)
-def test_it_answers_with_no_slow_module_at_hand(root, opening):
+def test_it_answers_and_lists_again_while_a_slow_import_never_ends(root, home, opening):
     put(settings_path().parent, {"settings.toml": 'page_lines = 77\ndescriptions = "polite"'})
-    slow = ["fastmcp", "mcp", "pydantic", "cyclopts", "tree_sitter", "chardet", "asyncio", "tomlkit", "wcmatch"]
-    program = f"import sys; sys.modules.update(dict.fromkeys({slow})); import codex_file_tools.__main__ as m; m.main()"
-    command = [sys.executable, "-c", program, "serve", "--ask", "--edits", "on", "--reads", "on"]
-    done = subprocess.run(command, cwd=root, input=b"".join(lines(OPENINGS[opening])), capture_output=True)
-    hello, listing = (json.loads(line)["result"] for line in done.stdout.splitlines())
+    with McpClient([sys.executable, "-c", STUCK, "serve", "--ask", "--reads", "on"], root) as server:
+        hello, listing = (server.request(*message) for message in OPENINGS[opening] if "/init" not in message[0])
+        put(home, {"codex/hooks.json": '{"hooks": {"PreToolUse": [{"hooks": [{"command": "mine"}]}]}}'})
+        with_a_hook = server.request(*OPENINGS[opening][-1])
+        server.process.kill()
     assert CAPABILITY in hello["capabilities"]["experimental"] and "at most 77" in str(listing["tools"])
+    assert len(listing["tools"]) == 3 and with_a_hook["tools"] == listing["tools"][:1]
 
 
 @pytest.mark.parametrize(("flags", "count"), [([], 3), (["--edits", "off"], 1)])
 def test_under_the_modern_protocol_fastmcp_answers_the_same(root, flags, count):
     with McpClient([*own_command(), *flags], root) as server:
+        # The front leaves a second discovery to FastMCP, and so all that follows.
         hello, listing, hello_again, listing_again = (server.request(*message) for message in OPENINGS["modern"] * 2)
     assert listing == without_extras(listing_again) != listing_again and len(listing["tools"]) == count
     assert hello.pop("capabilities")["experimental"] == hello_again.pop("capabilities")["experimental"]
@@ -68,7 +77,7 @@ def test_under_the_modern_protocol_fastmcp_answers_the_same(root, flags, count):
 def test_under_the_handshake_fastmcp_answers_the_same_and_offers_its_version_for_an_unknown_one(root):
     with McpClient(own_command(), root) as server:
         hello = server.request("initialize", HELLO | {"protocolVersion": front.HANDSHAKE_VERSIONS[-1]})
-        listing, listing_again = server.request("tools/list", {}), server.request("tools/list", {})
+        listing, _, listing_again = (server.request(method, {}) for method in ("tools/list", "ping", "tools/list"))
     with McpClient(own_command(), root) as server:
         from_fastmcp = server.request("initialize", HELLO | {"protocolVersion": "1999-01-01"})
     assert listing == without_extras(listing_again) != listing_again

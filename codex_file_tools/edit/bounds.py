@@ -66,12 +66,19 @@ def overruns(document: Document, old: Span, through: Span, edit: Edit, around: N
     if not document.text[end : through.end].strip() or named_by(document, through):
         return False
     headers = {line: header for line in document.lines_of(end, through.end) if (header := code.header(line))}
-    if any(document.lines[line][: header.name.stop].strip() in edit.new for line, header in headers.items()):
+    if any(_defines(edit.new, document.lines[line][: header.name.stop]) for line, header in headers.items()):
         return False
-    if named and named.title in edit.new:
+    # One function is written, under the old name or another, and several would go.
+    keywords = named.title.rpartition(" ")[0] if named and named.kind is Kind.FUNCTION else ""
+    if named and (_defines(edit.new, named.title) or (keywords and _defines(edit.new, keywords) == 1)):
         return True
     is_bounded = named or any(header.kind is Kind.FUNCTION for header in headers.values())
     return bool(is_bounded) and through.start >= end and _is_misquoted(edit.through, document.text[old.end : end])
+
+
+def _defines(text: str, title: str) -> int:
+    """How many lines of `text` start with `title`."""
+    return len(re.findall(rf"(?m)^[ \t]*{re.escape(title.strip())}(?!\w)", text))
 
 
 def _is_misquoted(quote: str, text: str) -> bool:

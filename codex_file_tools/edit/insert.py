@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from codex_file_tools.edit.neighbours import Neighbours
 from codex_file_tools.edit.problems import Unclear
 from codex_file_tools.edit.request import Edit, Span
+from codex_file_tools.syntax import indent_is_syntax
 from codex_file_tools.text.document import Change, Document
-from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled, indent_of
+from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled, indent_of, opens_a_block
 
 # How far along a line its edge is looked for.
 _WIDTH = 500
+_NO_INDENT = "The line is indented and new_string is not. Give every new line its indent"
 _WHOLE_LINES = "inserted as whole lines"
 # At a line's edge, text without a line break may have been meant for a line. These shapes cannot have been:
 # ", sys" after "import os", " + 1", "  # why" or ".strip()"; and "async " before "def", "print(" or "self.".
@@ -75,6 +77,10 @@ def _fitted(document: Document, position: int, edit: Edit) -> Change:
             raise _unclear(f"new_string would split the line. Let `{edit.place}` reach the line's edge", position)
         return literal
     if lead.strip():
+        first = new.removeprefix("\n").partition("\n")[0] if starts_a_line or ends_a_line else ""
+        is_bare = indent_of(lead) and edit.anchor == edit.anchor.lstrip() and "\n" not in edit.anchor
+        if is_bare and first[:1].isalpha() and not opens_a_block(first) and indent_is_syntax(document):
+            raise _unclear(_NO_INDENT, position)
         if ends_a_line and not new.startswith(("\n", ",\n", ";\n")):
             end = position + len(rest)
             return _at(end, f"\n{new}") if end == len(document.text) else _at(end + 1, new)
@@ -82,7 +88,7 @@ def _fitted(document: Document, position: int, edit: Edit) -> Change:
             return literal
     elif ends_a_line:
         if lead and rest and not depth_of(first_filled(new) or " ") and not closes_a_block(first_filled(new)):
-            raise _unclear("The line is indented and new_string is not. Give every new line its indent", position)
+            raise _unclear(_NO_INDENT, position)
         return _at(position - len(lead), new)
     else:
         leads_into_it = _LEADS_INTO_A_LINE.search(new) and not (lead and indent_of(new))

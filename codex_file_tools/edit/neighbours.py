@@ -39,9 +39,10 @@ class Neighbours:
             raise self._unclear("would cut the lines below it off from their block", line - 1)
         preamble = code.preamble(line)
         # The new text may end with a decorator or a comment for the old definition.
-        if not preamble or result.preamble(added.stop):
+        renewed = result.preamble(added.stop)
+        if not preamble or (renewed and (renewed.has_decorator or not preamble.has_decorator)):
             return change
-        if preamble.is_certain and self._may_move:
+        if preamble.is_certain and self._may_move and not renewed:
             return Change(document.starts[preamble.start], document.starts[preamble.start], new)
         # A plain comment above a constant or a key often heads a group, which the new line is to join.
         if preamble.is_certain or (_has_body(code, line) and any(map(result.header, added))):

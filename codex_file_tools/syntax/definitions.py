@@ -27,9 +27,8 @@ _TITLED_BY_LINE = frozenset({"impl_item", "table", "table_array_element", "media
 _MAX_PREAMBLE = 300
 # A callback of more lines that holds others is a suite by another name.
 _MAX_CASE = 150
-# Among the lines above a definition: a decorator or an attribute, and a doc comment.
+# Among the lines above a definition: a decorator or an attribute.
 _DECORATOR = re.compile(r"\s*(?:@|#?\[)")
-_DOC_COMMENT = re.compile(r"\s*(?:///(?!/| *<reference)|/\*\*(?!\*))")
 
 
 def _spanning(one: range, other: range) -> range:
@@ -103,14 +102,14 @@ class ParsedCode:
         own = self._named_on(line) or self._starting_on(line)
         above = range(self._extent(own.node).start if own else self._above_preamble(line), line)
         # Go has no mark for a doc comment, but starts it with the name.
-        by_name = f"// {self._definitions.text(own.name).decode(errors='replace')} " if own else "\n"
-        for start in above:
-            text = self._lines[start]
-            is_doc = own and start and (_DOC_COMMENT.match(text) or text.lstrip().startswith(by_name))
-            if is_doc or (_DECORATOR.match(text) and (own or self._path_to(start)[0].type in ("#", "@"))):
-                opens_the_file = above.start == 0 or self._lines[above.start - 1].startswith("#!")
-                return Preamble(start if opens_the_file else above.start, is_certain=True)
-        return Preamble(above.start, is_certain=False) if above else None
+        marks = ("/// ", "/**", f"// {self.text_of(*own.name.byte_range)} ") if own else ()
+        decorators = [n for n in above if _DECORATOR.match(self._lines[n]) and not self._path_to(n)[0].is_comment]
+        # A comment that opens the file may be its licence.
+        docs = [n for n in above if own and n and self._lines[n].lstrip().startswith(marks)]
+        if not decorators and not docs:
+            return Preamble(above.start, is_certain=False) if above else None
+        opens_the_file = above.start == 0 or self._lines[above.start - 1].startswith("#!")
+        return Preamble(min(decorators + docs) if opens_the_file else above.start, True, bool(decorators))
 
     def bindings(self, line: int) -> Iterator[Definition]:
         """All that gets its name on this line, with the keys of data and of dictionaries."""

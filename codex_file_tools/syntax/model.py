@@ -44,6 +44,7 @@ class Preamble(NamedTuple):
     start: int
     # Decorators and doc comments belong to what follows. A plain comment may be a heading, a marker or a licence.
     is_certain: bool
+    has_decorator: bool = False
 
 
 class SyntaxProblem(NamedTuple):

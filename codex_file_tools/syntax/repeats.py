@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -44,13 +45,15 @@ def added_repeats(before: Document, after: Document) -> Iterator[tuple[str, list
     read = _reader(after)
     if read is None:
         return
+    read, read_before = cache(read), cache(_reader(before) or read)
+    namesakes_of = cache(partial(_namesakes, after, read))
     changed = (
         line for gap in gaps(list(before.lines), list(after.lines)) for line in range(gap.new_start, gap.new_end)
     )
     for binding in dict.fromkeys(found for line in islice(changed, _MAX_LINES) for found in read(line)):
-        namesakes = _namesakes(after, read, binding.name)
+        namesakes = namesakes_of(binding.name)
         lines = [line for line, other in namesakes if other == binding]
-        if len(lines) > 1 and len(namesakes) > len(_namesakes(before, _reader(before) or read, binding.name)):
+        if len(lines) > 1 and len(namesakes) > len(_namesakes(before, read_before, binding.name)):
             yield binding.name, lines
 
 

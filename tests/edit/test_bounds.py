@@ -26,9 +26,10 @@ def test_a_wrong_quote_mark_does_not_reach_the_next_definition(session, path):
     assert target.read_text() == before
 
 
-def test_an_end_that_is_remembered_wrongly_does_not_delete_the_next_definition(session):
+@pytest.mark.parametrize("name", ["a", "renamed", "b_2"])
+def test_an_end_that_is_remembered_wrongly_does_not_delete_the_next_definition(session, name):
     session.given(TWO, "a.py")
-    assert "run on to line 8" in session.edit("def a(", "def a():\n    pass", "a.py", through="print(y)").text
+    assert "run on to line 8" in session.edit("def a(", f"def {name}():\n    pass", "a.py", through="print(y)").text
 
 
 def test_an_anchor_inside_a_function_does_not_run_into_the_next(session):

@@ -54,6 +54,8 @@ RIGHT = {
     "an exact match before a nearer one in the same function": ("def s():\n  x  = 1\n  x = 1\n", {"start_at": "def s", "old_string": "x = 1"}, "x = 2", "def s():\n  x  = 1\n  x = 2\n", ""),
 }  # fmt: skip
 REFUSED = {
+    "a statement that would leave its function": ("def f():\n    x = 1\n", {"after": "x = 1"}, "\ndone.set()", "its indent"),
+    "a function that would keep a decorator": ("a\n@login\ndef f(): ...\n", {"before": "def f"}, "def g(): ...\n# F\n", "part a definition"),
     "a line without its break": ("a\nb\n", {"after": "a\n"}, "x", "would join"),
     "lines that lack their last break": ("a\nb\n", {"before": "b"}, "x\ny", "would join"),
     "a line after the start of a line": ("a = 1\nb\n", {"after": "a ="}, "x\n", "would split"),

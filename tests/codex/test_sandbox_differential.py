@@ -65,7 +65,7 @@ def generated_state(seed, base):
 
 
 def documented_strictness(path, real, entries):
-    """The cases in docs/sandbox.md, under "Stricter than Codex"."""
+    """The cases in docs/safety.md, under "Stricter than Codex"."""
     named = [place for rule in entries if (place := rule["path"].get("path"))]
     is_new_match_of_a_glob = real.endswith("new.env") and any("pattern" in rule["path"] for rule in entries)
     differs_in_case_from_a_rule = any(

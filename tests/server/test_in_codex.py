@@ -1,6 +1,7 @@
 """The real Codex binary with a scripted model. This shows plumbing and mechanism, never adoption."""
 
 import json
+import os
 
 import pytest
 
@@ -46,9 +47,14 @@ def test_workspace_write(codex, workspace, model):
 
 
 @MODELS
-def test_read_only(codex, workspace, model):
+def test_read_only_with_settings_that_moved_after_install(codex, workspace, model, home, monkeypatch):
     run(["install"])
-    read, edited = outputs(play(codex, workspace, [READ, EDIT], "-s", "read-only", *model)[-1])
+    put(home, {"xdg/codex-file-tools/settings.toml": 'page_lines = 77\ndescriptions = "neutral"'})
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "xdg"))
+    requests = play(codex, workspace, [READ, EDIT], "-s", "read-only", *model)
+    # Windows has no XDG_CONFIG_HOME.
+    assert os.name == "nt" or "at most 77" in json.dumps(requests[0])
+    read, edited = outputs(requests[-1])
     assert "1|n = 1" in read and "sandbox does not allow" in edited
     assert (workspace / "a.py").read_bytes() == b"n = 1\r\n"
 
@@ -61,11 +67,3 @@ def test_a_git_worktree(codex, workspace, home):
     said = outputs(play(codex, home / "tree", [READ, EDIT, *escapes], "-s", "workspace-write")[-1])
     assert [(folder / "a.py").read_bytes() for folder in (workspace, home / "tree")] == [b"n = 1\r\n", b"n = 2\r\n"]
     assert all("sandbox does not allow" in text for text in said[2:])
-
-
-@not_on_windows("XDG_CONFIG_HOME")
-def test_the_server_that_codex_starts_finds_the_same_settings(codex, workspace, home, monkeypatch):
-    run(["install"])
-    put(home, {"xdg/codex-file-tools/settings.toml": "page_lines = 77"})
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "xdg"))
-    assert "at most 77" in json.dumps(play(codex, workspace, [])[0])

@@ -326,7 +326,9 @@ def test_a_write_that_codex_gave_up_on_does_not_land(one_codex, workspace, model
 def test_only_what_a_script_delivers_counts(codex, workspace):
     names = ["unprinted", "same", "cut", "escaped", "fitted"]
     put(workspace, {name: "".join(f'{name} "line" {n} of this file\n' for n in range(100)) for name in names})
+    put(workspace, {name: "".join(f"{name} {n} {'x' * 120}\n" for n in range(140)) for name in "pqrs"})
     configure(codex)
+    in_parallel = f"[...'pqrs'].map(path => tools.{NAMESPACE}__read_file({{path, limit: 140}}))"
 
     def read(name):
         return f"(await tools.{NAMESPACE}__read_file({{path:'{name}'}}))"
@@ -339,6 +341,7 @@ def test_only_what_a_script_delivers_counts(codex, workspace):
         [write("cut")],
         [Call("script", f"text({read('escaped')})")],
         [write("escaped")],
+        [Call("script", f"for (const r of await Promise.all({in_parallel})) text(r.content[0].text)")],
         [Call("script", '// @exec: {"max_output_tokens": 600}\n' + f"text({read('fitted')}.content[0].text)")],
     ]
     _, requests = play(codex, workspace, script)
@@ -346,6 +349,7 @@ def test_only_what_a_script_delivers_counts(codex, workspace):
     assert [name for name in names if (workspace / name).read_text() == "new\n"] == ["escaped"]
     first_cut = next(n for n in range(100) if f'cut "line" {n} of this file\n' not in said[3])
     assert first_cut > 0 and f"offset={first_cut + 1} " in said[4]
+    assert len(said[-2]) > 38_000 and "truncated" not in said[-2] and "next one" in said[-2]
     assert "offset=" in said[-1] and "truncated" not in said[-1]
 
 
@@ -366,17 +370,6 @@ def test_a_low_limit_is_met_and_codexs_cut_is_known(one_codex, workspace, settin
     for reckoned, received in zip(transcript.take_delivered(), said, strict=True):
         lines = [{line for line in text.split("\n") if "…" not in line} for text in (reckoned, received)]
         assert lines[0] <= lines[1] and len(lines[1] - lines[0]) <= 2
-
-
-@needs_code_mode
-def test_parallel_reads_of_one_script_are_not_cut(one_codex, workspace):
-    put(workspace, {name: "".join(f"{name} {n} {'x' * 120}\n" for n in range(140)) for name in "pqrs"})
-    configure(one_codex)
-    reads = f"[...'pqrs'].map(path => tools.{NAMESPACE}__read_file({{path}}))"
-    code = f"for (const r of await Promise.all({reads})) text(r.content[0].text)"
-    _, requests = play(one_codex, workspace, [[Call("script", code)]])
-    (said,) = outputs(requests[-1])
-    assert len(said) > 38_000 and "truncated" not in said and "next one" in said
 
 
 @MODELS

@@ -9,7 +9,7 @@ from codex_file_tools.cli import run
 from codex_file_tools.harness.binary import merged
 from codex_file_tools.harness.scripted import Call, offered_tools, outputs, scripted_model
 from codex_user import PATIENT
-from support import commit, git, needs_code_mode, not_on_windows, put
+from support import commit, git, needs_code_mode, put
 
 MODELS = pytest.mark.parametrize(
     "model", [pytest.param([], marks=needs_code_mode), ["-m", "gpt-5.5"]], ids=["code mode", "gpt-5.5"]

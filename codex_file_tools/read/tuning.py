@@ -38,8 +38,6 @@ WHOLE_FILE_SLACK = 1.5
 GLOB_LINES = 600
 # The entries in the outline of a file.
 OUTLINE_ENTRIES = 120
-# The entries of its folder that are named when a file is missing and nothing resembles it.
-NEIGHBOUR_NAMES = 25
 
 # Limits on work. docs/reading.md states them.
 MAX_PATHS = 100
@@ -52,9 +50,6 @@ MAX_MATCHING_FILES = 2_000
 MAX_FOUND_FILE_BYTES = 8 << 20
 MAX_SEARCHED_BYTES = 64 << 20
 SEARCH_SECONDS = 30
-# What a regex may take to reach its next match, and how that grows with the text.
-REGEX_SECONDS = 2
-REGEX_CHARACTERS_PER_SECOND = 4_000_000
 # Parsing takes about 1 ms for 5 KB. These bound it, for files with a hit that looks like a definition and for others.
 PARSED_BYTES_IF_LIKELY = 8 << 20
 PARSED_BYTES_OTHERWISE = 400_000

@@ -106,21 +106,24 @@ def trust_level(home: Path, project: Path) -> str | None:
     return next((level for level in ("trusted", "untrusted") if level in levels), None)
 
 
-def plain_setting(home: Path, project: Path, key: str) -> tuple[Any, Path] | None:
-    """The value of a top-level key for a plain `codex` in `project`, and the file that sets it."""
-    strongest_first = [*managed_layers(home), *project_layers(home, project)[::-1], user_layer(home), system_layer()]
+def users_setting(home: Path, key: str) -> tuple[Any, Path] | None:
+    """The value of a top-level key, and the file that sets it. A workspace has no say."""
+    strongest_first = [*managed_layers(home), user_layer(home), system_layer()]
     return next(((layer.table[key], layer.path) for layer in strongest_first if key in layer.table), None)
 
 
-def is_marked_untrusted(home: Path, project: Path) -> bool:
-    """Codex goes by the mark on the folder itself, or failing that by the one on the project's root."""
-    marks = table_at(user_layer(home).table, "projects")
-    if table_at(marks, str(project)).get("trust_level") == "trusted":
-        return False
-    untrusted = [folder for folder in marks if table_at(marks, folder).get("trust_level") == "untrusted"]
+def marked_untrusted_in(home: Path, project: Path) -> Path | None:
+    """The file that marks the project so. A mark on the folder itself comes before one on the project's root."""
     folders = _project_folders(home, project)
-    # A mark may spell its folder through a link, or on Windows in another letter case.
-    return any(_is_same_folder(marked, folder) for marked in untrusted for folder in folders)
+    for layer in (user_layer(home), *profile_layers(home), system_layer(), *managed_layers(home)):
+        marks = table_at(layer.table, "projects")
+        if table_at(marks, str(project)).get("trust_level") == "trusted":
+            continue
+        untrusted = [folder for folder in marks if table_at(marks, folder).get("trust_level") == "untrusted"]
+        # A mark may spell its folder through a link, or on Windows in another letter case.
+        if any(_is_same_folder(marked, folder) for marked in untrusted for folder in folders):
+            return layer.path
+    return None
 
 
 def _is_same_folder(one: str, other: Path) -> bool:

@@ -82,16 +82,17 @@ def offer(options: Options, home: Path | None, project: Path, turn: Turn | None 
 
 def _nothing_by_files(options: Options, home: Path, project: Path) -> Offer | None:
     # Codex takes the policy `untrusted` from such a mark, unless a file sets another policy.
-    if layers.is_marked_untrusted(home, project) and not layers.plain_setting(home, project, "approval_policy"):
-        cause = f'{layers.user_layer(home).path} gives this project trust_level = "untrusted"'
+    marked_in = layers.marked_untrusted_in(home, project)
+    if marked_in and not layers.users_setting(home, "approval_policy"):
+        cause = f'{marked_in} gives this project trust_level = "untrusted"'
         return Offer(_NOTHING, _ASKS, [cause], "To have the tools here, trust the project.")
 
     environments = layers.read_layer(home / "environments.toml")
-    if environments.table.get("environments") or not environments.is_readable:
+    if environments.table or not environments.is_readable:
         remedy = "To have the tools, run Codex with no other environment than this machine."
-        return Offer(_NOTHING, _NOT_KNOWN_LOCAL, [f"{environments.path} adds environments"], remedy)
+        return Offer(_NOTHING, _NOT_KNOWN_LOCAL, [f"{environments.path} sets up environments"], remedy)
 
-    match layers.plain_setting(home, project, "include_environment_context"):
+    match layers.users_setting(home, "include_environment_context"):
         case (False, path):
             cause = f"{path} sets include_environment_context = false, so Codex does not record where a thread works"
             return Offer(_NOTHING, _NOT_KNOWN_LOCAL, [cause], "To have the tools, remove that setting.")

@@ -111,6 +111,12 @@ def test_the_mark_on_a_project(root, home):
     assert tools(untrusted | {"approval_policy": "on-request"}) == tools(marks(**{str(home): "untrusted"})) == ALL
 
 
+def test_a_mark_in_a_profile(root, home):
+    put(home, {"codex/strict.config.toml": tomlkit.dumps(marks(**{str(root): "untrusted"}))})
+    put(root, {".codex/config.toml": 'approval_policy = "never"'})
+    assert "strict.config.toml" in offer(Options(), home / "codex", root).explanation()
+
+
 @needs_symlinks
 def test_a_mark_that_names_the_project_through_a_link(root, home):
     (home / "link").symlink_to(root)

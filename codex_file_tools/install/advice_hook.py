@@ -1,5 +1,6 @@
 """`advice`: the SessionStart hook by which the plugin, which cannot write to AGENTS.md, gives the advice."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -25,4 +26,4 @@ def print_advice(home: Path) -> None:
     """Codex gives the model what the hook prints."""
     entry = config.installed_entry(layers.user_layer(home).table)
     if not is_declined(entry) and not has_block(content_of(file_in_force(home))):
-        print(ADVICE)
+        sys.stdout.buffer.write(f"{ADVICE}\n".encode())

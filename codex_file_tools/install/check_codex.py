@@ -60,6 +60,11 @@ class CodexCheck:
             return
         self._findings.ok("Codex starts and runs")
         self._check_advice(run.requests[0])
+        if errors := [message["params"]["error"] for message in run.shown if _is_our_failed_start(message)]:
+            command = config.shell_line([self._server.entry["command"], *config.arguments_of(self._server.entry)])
+            fix = f"run `{command}` to see why not, or {RUN_INSTALL} if that is an old copy. Codex said: {errors[0]}"
+            self._findings.fail("the server starts", clip(fix, 700))
+            return
         if not self._check_listing(run.requests[0]):
             return
         read, *later = outputs(run.requests[-1])
@@ -111,8 +116,7 @@ class CodexCheck:
         return check(
             NAMESPACE in offered and "read_file" in offered and "offset" in offered,
             "the model sees the descriptions in its first request",
-            f"{RUN_INSTALL}, which writes a command that starts, and sets omit_tools_from. "
-            "That setting needs Codex 0.162.1 or later",
+            f"{RUN_INSTALL}, which sets omit_tools_from. That needs Codex 0.162.1 or later",
         )
 
     def _check_advice(self, request: dict[str, Any]) -> None:
@@ -199,6 +203,13 @@ class CodexCheck:
             settings["features"]["plugins"] = True
             settings["plugins"] = {key: {"enabled": False} for key in other_plugins}
         return settings
+
+
+def _is_our_failed_start(message: dict[str, Any]) -> bool:
+    match message:
+        case {"method": "mcpServer/startupStatus/updated", "params": {"name": name, "status": "failed"}}:
+            return bool(name == SERVER_NAME)
+    return False
 
 
 def _shows_the_edit(message: dict[str, Any]) -> bool:

@@ -79,6 +79,16 @@ def test_doctor_names_each_failure_and_its_fix(one_codex, line, replacement, fai
     assert "Fix: run `codex-file-tools install`" in done.stdout.partition(f"FAIL  {failure}")[2]
 
 
+def test_doctor_names_the_command_of_a_server_that_does_not_start(codex):
+    run(["install"])
+    config = codex.home / "config.toml"
+    config.write_text(config.read_text().replace('["serve"]', '["serve", "--descriptions", "gone.toml"]'))
+    done = doctor(codex)
+    assert (
+        done.returncode == 1 and "--descriptions gone.toml` to" in done.stdout.partition("FAIL  the server starts")[2]
+    )
+
+
 @pytest.mark.parametrize(
     ("file", "text", "failures", "said"),
     [

@@ -10,7 +10,7 @@ from codex_file_tools.codex import config, layers
 from codex_file_tools.codex.hooks import PATCH, SHELL, Hook, hooks_on
 from codex_file_tools.harness.scripted import Call
 from codex_user import WITH_PLUGINS, add_plugins, no_network, play, trust_hooks
-from support import commit, git, put
+from support import commit, git, needs_posix_shell, put
 
 
 def as_json(matcher="apply_patch", event="PreToolUse", command="mine"):
@@ -118,6 +118,7 @@ def test_a_hook_that_is_added_later_is_found(found):
     assert found({"codex/hooks.json": as_json("Edit")})
 
 
+@needs_posix_shell
 def test_codex_runs_the_same_hooks_that_are_found(codex, home, monkeypatch):
     """Each hook leaves a file with its name when Codex runs it, in a folder for the tool."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from codex_file_tools.edit.request import Edit, Span
-from codex_file_tools.syntax import Kind, structure
+from codex_file_tools.syntax import Header, Kind, structure
 from codex_file_tools.text.document import Document
 
 # A name is looked for in this many lines of an anchor.
@@ -26,7 +26,7 @@ class Named(NamedTuple):
     end: int
     # Its line up to the end of its name, as in "def total".
     title: str
-    kind: Kind
+    header: Header
     is_sure: bool
 
 
@@ -41,7 +41,7 @@ def named_by(document: Document, span: Span) -> Named | None:
             is_a_mark = header.kind is Kind.CONTAINER and lines.stop == line + 1
             if not is_a_mark and last <= document.starts[lines.stop]:
                 title = document.lines[line][: header.name.stop].strip()
-                return Named(document.starts[lines.start], document.starts[lines.stop], title, header.kind, is_sure)
+                return Named(document.starts[lines.start], document.starts[lines.stop], title, header, is_sure)
     return None
 
 
@@ -52,11 +52,16 @@ def strays(document: Document, named: Named, match: Span, quote: str) -> bool:
     code, line = structure(document), document.line_at(match.end - len(document.text[slice(*match)].lstrip()))
     for other in range(max(document.line_at(named.end), line - _LINES_SEARCHED), line):
         header = code.header(other)
-        # No one takes the imports of a module, or the fields of a type, for a part of the function above them.
-        is_a_peer = header and (header.kind is not Kind.CONTAINER or named.kind is Kind.CONTAINER)
-        if is_a_peer and line in code.defined_on(other).lines:
+        if header and _is_a_peer(header, named.header) and line in code.defined_on(other).lines:
             return True
     return False
+
+
+def _is_a_peer(other: Header, named: Header) -> bool:
+    """After a declared function, types, modules and expressions are just the code that follows it."""
+    if named.kind is Kind.CONTAINER or named.is_expression:
+        return True
+    return other.kind is not Kind.CONTAINER and not other.is_expression
 
 
 def overruns(document: Document, old: Span, through: Span, edit: Edit, around: Named | None) -> bool:
@@ -69,7 +74,7 @@ def overruns(document: Document, old: Span, through: Span, edit: Edit, around: N
     if any(_defines(edit.new, document.lines[line][: header.name.stop]) for line, header in headers.items()):
         return False
     # One function is written, under the old name or another, and several would go.
-    keywords = named.title.rpartition(" ")[0] if named and named.kind is Kind.FUNCTION else ""
+    keywords = named.title.rpartition(" ")[0] if named and named.header.kind is Kind.FUNCTION else ""
     if named and (_defines(edit.new, named.title) or (keywords and _defines(edit.new, keywords) == 1)):
         return True
     is_bounded = named or any(header.kind is Kind.FUNCTION for header in headers.values())

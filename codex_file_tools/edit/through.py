@@ -13,7 +13,7 @@ from codex_file_tools.syntax import added_error, structure
 from codex_file_tools.text.document import Change, Document, occurrences
 from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled
 
-_MAX_RIVALS = 1_000
+_MAX_RIVALS = 200
 # The check of bounds is too slow for more matches of replace_all than this.
 _MAX_BOUNDED = 100
 # What may follow the end of a statement on its line, as in `});`.
@@ -95,7 +95,7 @@ class _Ends:
                 self._keep_the_rest(change._replace(end=first.end), line)
             return first.end
         is_possible = not is_in_a_name and self._parses(change, first)
-        if is_possible and (self._ends_a_statement(line, first) or not any(self._may_end(line, one) for one in rivals)):
+        if is_possible and (self._ends_a_statement(line, first) or not self._has_a_rival(change, line, first, rivals)):
             return first.end
         # It is an inner `}` or `end`. The one that closes the block has its line to itself.
         closing = next((one for one in rivals if self._ends_a_statement(line, one)), first)
@@ -120,11 +120,16 @@ class _Ends:
         ends_its_line = bool(_REST_OF_LINE.match(self._document.text, one.end))
         return ends_its_line and self._end_of_statement(line, last if is_level else line) == last + 1
 
-    def _may_end(self, line: int, one: Span) -> bool:
-        """Whether `one` is on the last line of a statement at the depth of `line`, or the last before its closer."""
-        last = self._document.line_at(one.end - 1)
-        rest = self._document.lines[last + 1 : self._end_of_statement(line, last)]
-        return all(closes_a_block(text) for text in rest if text.strip()) and len(rest) <= 2
+    def _has_a_rival(self, change: Change, line: int, first: Span, others: list[Span]) -> bool:
+        """Whether a later occurrence ends a statement at the depth of `line`, but for its closing lines."""
+        document = self._document
+        quotes_its_indent = document.text[first.start - 1] == "\n"
+        for one in others:
+            last = document.line_at(one.end - 1)
+            rest = [text for text in document.lines[last + 1 : self._end_of_statement(line, last)] if text.strip()]
+            if all(map(closes_a_block, rest)) and (not quotes_its_indent or self._parses(change, one)):
+                return True
+        return False
 
     def _end_of_statement(self, first: int, line: int) -> int:
         """The line after the statement, at the depth of the line `first`, that `line` belongs to."""

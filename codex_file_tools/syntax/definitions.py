@@ -75,7 +75,9 @@ class ParsedCode:
 
     def header(self, line: int) -> Header | None:
         if definition := self._named_on(line):
-            return Header(self._name_columns(definition), definition.kind, self._parents(definition))
+            is_function = definition.kind is not Kind.CONTAINER or definition.node.type in self._language.calls
+            is_expression = is_function and definition.node.type not in self._language.functions
+            return Header(self._name_columns(definition), definition.kind, self._parents(definition), is_expression)
         return self._fallback.header(line) if self._is_unparsed(line) else None
 
     def around(self, line: int) -> Block:

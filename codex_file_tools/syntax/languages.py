@@ -58,8 +58,6 @@ class Language:
     has_preprocessor: bool = False
     # Whether functions of one name differ by their parameters.
     has_overloads: bool = False
-    # A regex for text that would crash the grammar or exhaust memory, and is never given to it.
-    hazard: str = ""
 
 
 _JAVASCRIPT = Language(
@@ -347,8 +345,6 @@ LANGUAGES = (
         strings=_words("block_scalar"),
         is_complete=True,
         comments="",
-        # The scanner overruns its buffer at some 250 levels, and each column can open two.
-        hazard=r"(?m)^(?:[ \t]|[?:-](?=\s)){120}",
     ),
     Language(
         "TOML",

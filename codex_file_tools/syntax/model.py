@@ -30,6 +30,8 @@ class Header(NamedTuple):
     kind: Kind
     # The names of the enclosing containers, outermost first.
     parents: tuple[str, ...] = ()
+    # An anonymous function that is bound to a name, or handed to a call.
+    is_expression: bool = False
 
 
 class Block(NamedTuple):

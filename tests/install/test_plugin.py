@@ -15,9 +15,10 @@ from codex_file_tools.harness.binary import merged
 from codex_file_tools.harness.scripted import OFFLINE, scripted_model
 from codex_file_tools.server.hook_entry import diff_hook
 from codex_user import WITH_PLUGINS, add_plugins, no_network, play, trust_hooks
-from support import REPOSITORY, cli
+from support import REPOSITORY, cli, is_wine
 
 PLUGIN = "file-tools@codex-file-tools"
+runs_a_command_hook = pytest.mark.skipif(is_wine, reason="Wine's PowerShell runs nothing")
 QUOTED_ADVICE = json.dumps(ADVICE)[1:-1]
 
 
@@ -38,6 +39,7 @@ def test_the_plugin_holds_what_install_writes():
     assert shipped(".codex-plugin/plugin.json")["version"] == __version__
 
 
+@runs_a_command_hook
 def test_the_plugin_alone_passes_doctor_and_can_be_switched_off_for_a_run(codex, home):
     add_plugins(codex, REPOSITORY, PLUGIN)
     trust_hooks(codex, home, WITH_PLUGINS)
@@ -54,6 +56,14 @@ def test_the_plugin_alone_passes_doctor_and_can_be_switched_off_for_a_run(codex,
     assert "mcp__file_tools" not in json.dumps(native) and QUOTED_ADVICE not in json.dumps(native)
 
 
+def test_to_disable_the_advice_hook_is_a_choice_and_no_failure(one_codex, home):
+    add_plugins(one_codex, REPOSITORY, PLUGIN)
+    trust_hooks(one_codex, home, WITH_PLUGINS, disable=lambda hook: not config.is_diff_hook(hook))
+    done = cli("doctor", "--codex", one_codex.executable, cwd=home)
+    assert done.returncode == 0 and "note  The advice is off" in done.stdout
+
+
+@runs_a_command_hook
 def test_the_plugins_advice_stands_once_after_a_resume_and_after_compaction(one_codex, home):
     add_plugins(one_codex, REPOSITORY, PLUGIN)
     trust_hooks(one_codex, home, WITH_PLUGINS)
@@ -75,6 +85,8 @@ def test_with_install_as_well_there_is_one_server_and_one_diff_hook(one_codex, h
     trust_hooks(one_codex, home, WITH_PLUGINS)
     assert "FAIL  each diff is shown once" in cli("doctor", "--codex", one_codex.executable, cwd=home).stdout
 
+    run(["install"])
+    assert "/hooks" not in capsys.readouterr().out.rpartition("This entry takes")[2]
     run(["install", "--edits", "off"])
     (hook,) = [hook for hook in one_codex.hooks(home, merged(OFFLINE, WITH_PLUGINS)) if config.is_diff_hook(hook)]
     assert (hook["source"], hook["trustStatus"], config.is_our_hook(hook)) == ("plugin", "trusted", True)

@@ -15,7 +15,8 @@ _LINES_NAMING = 20
 _LINES_SEARCHED = 2_000
 # Similarity is quadratic, so it looks at no more than this of a quote, and of a definition.
 _QUOTE_COMPARED, _TEXT_COMPARED = 200, 20_000
-_MISQUOTE_SCORE = 85
+# A misquote has a character or two wrong, and at most one in five.
+_WRONG_CHARACTERS, _WRONG_SHARE = 2, 0.2
 _WORD = re.compile(r"\w+")
 
 
@@ -58,10 +59,10 @@ def strays(document: Document, named: Named, match: Span, quote: str) -> bool:
 
 
 def _is_a_peer(other: Header, named: Header) -> bool:
-    """After a declared function, types, modules and expressions are just the code that follows it."""
-    if named.kind is Kind.CONTAINER or named.is_expression:
-        return True
-    return other.kind is not Kind.CONTAINER and not other.is_expression
+    """Past a declaration, expressions are just the code that follows it. Past a function, so are types and modules."""
+    if other.is_expression:
+        return named.is_expression
+    return other.kind is not Kind.CONTAINER or named.kind is Kind.CONTAINER
 
 
 def overruns(document: Document, old: Span, through: Span, edit: Edit, around: Named | None) -> bool:
@@ -91,4 +92,5 @@ def _is_misquoted(quote: str, text: str) -> bool:
     quote, text = quote.strip()[-_QUOTE_COMPARED:], text[-_TEXT_COMPARED:]
     words, all_words = (" ".join(_WORD.findall(one.lower())) for one in (quote, text))
     has_its_words = bool(words) and f" {words} " in f" {all_words} "
-    return has_its_words or fuzz.partial_ratio(quote, text.ljust(len(quote))) >= _MISQUOTE_SCORE
+    least_score = 100 * (1 - min(_WRONG_SHARE, _WRONG_CHARACTERS / max(1, len(quote))))
+    return has_its_words or fuzz.partial_ratio(quote, text.ljust(len(quote))) >= least_score

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from codex_file_tools.edit.neighbours import Neighbours
 from codex_file_tools.edit.problems import Unclear
 from codex_file_tools.edit.request import Edit, Span
+from codex_file_tools.edit.whitespace import has_its_indents
 from codex_file_tools.syntax import indent_is_syntax
 from codex_file_tools.text.document import Change, Document
 from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled, indent_of, opens_a_block
@@ -31,7 +32,7 @@ def beside(document: Document, anchors: Sequence[Span], edit: Edit, is_exact: bo
     """The insertions, and how they depart from the letter."""
     changes, notes, neighbours = set(), set(), Neighbours(document, edit)
     for start, end in anchors:
-        if not is_exact and _indents(edit.anchor, edit) != _indents(document.text[start:end], edit):
+        if not is_exact and not has_its_indents(edit.anchor, document.text[start:end]):
             raise Unclear(
                 f"`{edit.place}` matches only with other indentation, so that of new_string is unclear. "
                 "Retry with the whitespace of these lines:",
@@ -52,12 +53,6 @@ def beside(document: Document, anchors: Sequence[Span], edit: Edit, is_exact: bo
 
 def splits_a_line(document: Document, change: Change) -> bool:
     return "\n" in change.new and all(part.strip() for part in _sides(document, change.start))
-
-
-def _indents(text: str, edit: Edit) -> list[str]:
-    """The indent of each line with text. A first line that was quoted without one does not count."""
-    lines = text.split("\n")[0 if indent_of(edit.anchor) else 1 :]
-    return [indent_of(line) for line in lines if line.strip()]
 
 
 def _sides(document: Document, position: int) -> tuple[str, str]:

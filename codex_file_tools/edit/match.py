@@ -10,7 +10,7 @@ from codex_file_tools.edit.indentation import fitted_to_exact_match, fitted_to_l
 from codex_file_tools.edit.problems import NoMatch, Unclear
 from codex_file_tools.edit.request import Edit, Span
 from codex_file_tools.edit.through import extended
-from codex_file_tools.edit.whitespace import cuts_a_word, loose_spans
+from codex_file_tools.edit.whitespace import cuts_a_word, has_its_indents, loose_spans
 from codex_file_tools.errors import Refusal
 from codex_file_tools.seen.guard import EditCheck
 from codex_file_tools.text.document import Change, Document, occurrences
@@ -126,7 +126,8 @@ class Locator:
         if self._is_part_of_more(first):
             rival = next((span for span in spans if not self._is_part_of_more(span)), None)
         elif not self._definition:
-            rival = next(loose_spans(text, self._edit.anchor, start, first.start), None)
+            nearer = loose_spans(text, self._edit.anchor, start, first.start)
+            rival = next((span for span in nearer if has_its_indents(self._edit.anchor, text[slice(*span)])), None)
         if rival:
             raise Unclear(
                 f"`{self._edit.place}` may not mean its first exact match after `start_at`. Quote more of the one that "

@@ -8,10 +8,10 @@ from itertools import takewhile
 from codex_file_tools.edit.bounds import Named, overruns
 from codex_file_tools.edit.problems import NoMatch, Unclear
 from codex_file_tools.edit.request import Edit, Span
-from codex_file_tools.edit.whitespace import cuts_a_word, loose_spans
+from codex_file_tools.edit.whitespace import cuts_a_word, has_its_indents, loose_spans
 from codex_file_tools.syntax import added_error, structure
 from codex_file_tools.text.document import Change, Document, occurrences
-from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled
+from codex_file_tools.text.lines import closes_a_block, depth_of
 
 _MAX_RIVALS = 200
 # The check of bounds is too slow for more matches of replace_all than this.
@@ -35,11 +35,10 @@ def extended(
 def _occurrences(text: str, through: str, start: int) -> list[Span]:
     """By their ends. One with other whitespace counts too, or a far exact one would win over the near one."""
     starts_by_end = {position + len(through): position for position in occurrences(text, through, start=start)}
-    # An indent in `through` picks a depth, so it must be the file's, unless nothing else matches.
-    typed_depth = depth_of(first_filled(through))
-    must_keep_depth = bool(starts_by_end) and (typed_depth > 0 or through.startswith("\n"))
+    # The indents in `through` pick a depth, so they must be the file's, unless nothing else matches.
+    has_exact = bool(starts_by_end)
     for position, end in loose_spans(text, through, start):
-        if not must_keep_depth or depth_of(first_filled(text[position:end])) == typed_depth:
+        if not has_exact or has_its_indents(through, text[position:end]):
             starts_by_end.setdefault(end, position)
     return [Span(position, end) for end, position in sorted(starts_by_end.items())]
 
@@ -100,7 +99,8 @@ class _Ends:
         # It is an inner `}` or `end`. The one that closes the block has its line to itself.
         closing = next((one for one in rivals if self._ends_a_statement(line, one)), first)
         lead = document.text[document.starts[document.line_at(closing.start)] : closing.start]
-        if not is_possible and closing != first and not lead.strip() and self._parses(change, closing):
+        is_certain = closing != first and not lead.strip() and (self._code.around(line).is_sure)
+        if not is_possible and is_certain and self._parses(change, closing):
             self.notes.add("`through` went on to the end of the block")
             return closing.end
         # It may be an early `return`, where the last one was meant.
@@ -121,15 +121,16 @@ class _Ends:
         return ends_its_line and self._end_of_statement(line, last if is_level else line) == last + 1
 
     def _has_a_rival(self, change: Change, line: int, first: Span, others: list[Span]) -> bool:
-        """Whether a later occurrence ends a statement at the depth of `line`, but for its closing lines."""
-        document = self._document
-        quotes_its_indent = document.text[first.start - 1] == "\n"
-        for one in others:
-            last = document.line_at(one.end - 1)
-            rest = [text for text in document.lines[last + 1 : self._end_of_statement(line, last)] if text.strip()]
-            if all(map(closes_a_block, rest)) and (not quotes_its_indent or self._parses(change, one)):
-                return True
-        return False
+        # Then a missing brace in new_string cannot have made the wrong end parse.
+        may_trust_the_grammar = self._document.text[first.start - 1] == "\n" or self._may_end(line, first)
+        ends = (one for one in others if self._may_end(line, one))
+        return any(not may_trust_the_grammar or self._parses(change, one) for one in ends)
+
+    def _may_end(self, line: int, one: Span) -> bool:
+        """Whether `one` ends a statement at the depth of `line`, but for its closing lines."""
+        last = self._document.line_at(one.end - 1)
+        rest = self._document.lines[last + 1 : self._end_of_statement(line, last)]
+        return all(closes_a_block(text) for text in rest if text.strip())
 
     def _end_of_statement(self, first: int, line: int) -> int:
         """The line after the statement, at the depth of the line `first`, that `line` belongs to."""

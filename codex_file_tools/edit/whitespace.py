@@ -66,6 +66,12 @@ def _words(line: str) -> str:
     return rf"{_BLANK}++".join(map(re.escape, line.split()))
 
 
+def has_its_indents(wanted: str, found: str) -> bool:
+    """Whether a loose match has the depths of `wanted`. A first line that was quoted without one does not count."""
+    pairs = list(zip(wanted.split("\n"), found.split("\n"), strict=True))[0 if indent_of(wanted) else 1 :]
+    return all(indent_of(typed) == indent_of(real) for typed, real in pairs if typed.strip())
+
+
 def cuts_a_word(text: str, *positions: int) -> bool:
     """Whether any of `positions` lies inside a name, as the end of "result" does in "result_cache"."""
     return any(position > 0 and _INSIDE_A_NAME.match(text, position - 1) for position in positions)

@@ -12,6 +12,8 @@ from support import Session, put
 GO = "package a\n\nfunc f() int {\n\tif a {\n\t\treturn 0\n\t}\n\treturn 0\n}\n\nfunc g() {\n}\n"
 RUBY = "class A\n  def f\n    if a\n      send_it\n    end\n    b\n  end\n\n  def g\n  end\nend\n"
 RIGHT = {
+    "not at deeper closers that differ only in indent": ("a.js", "function f() {\n  if (a) {\n    if (b) {\n    }\n  }\n}\n", "function f", "}\n}", "c();", "c();\n"),
+    "before the definition's own closer": ("a.rb", "def f\n  if a\n  end\nend\n", "def f", "end", "def g\n  b", "def g\n  b\nend\n"),
     "past an inner brace": ("a.go", GO, "func f(", "}", "func f() {}", "package a\n\nfunc f() {}\n\nfunc g() {\n}\n"),
     "at the brace of an inner block": ("a.go", GO, "if a {", "}", "b()", GO.replace("if a {\n\t\treturn 0\n\t}", "b()")),
     "past an inner end": ("a.rb", RUBY, "def f", "end", "def h\n  end", "class A\n  def h\n  end\n\n  def g\n  end\nend\n"),

@@ -37,7 +37,7 @@ def test_a_method_has_its_name_and_parents(name, text, parents):
     document = load(name, text + "\n")
     line = document.line_at(text.index("run"))
     column = document.lines[line].index("run")
-    assert structure(document).header(line) == (range(column, column + 3), Kind.FUNCTION, parents)
+    assert structure(document).header(line)[:3] == (range(column, column + 3), Kind.FUNCTION, parents)
 
 
 @pytest.mark.parametrize(

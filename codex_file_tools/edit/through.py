@@ -123,7 +123,14 @@ class _Ends:
     def _has_a_rival(self, change: Change, line: int, first: Span, others: list[Span]) -> bool:
         # Then a missing brace in new_string cannot have made the wrong end parse.
         may_trust_the_grammar = self._document.text[first.start - 1] == "\n" or self._may_end(line, first)
-        ends = (one for one in others if self._may_end(line, one))
+        # An occurrence past the block that the edit starts in is no rival to one inside it.
+        document, depth = self._document, depth_of(self._document.lines[line])
+        below = range(
+            self._end_of_statement(line, document.line_at(first.end - 1)), document.line_at(others[-1].end) + 1
+        )
+        outside = (one for one in below if document.lines[one].strip() and depth_of(document.lines[one]) < depth)
+        stop = document.starts[next(outside, len(document.lines))]
+        ends = (one for one in others if one.end <= stop and self._may_end(line, one))
         return any(not may_trust_the_grammar or self._parses(change, one) for one in ends)
 
     def _may_end(self, line: int, one: Span) -> bool:

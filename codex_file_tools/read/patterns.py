@@ -34,6 +34,8 @@ class Pattern:
     # The name of the definition that this may be asking for, and the containers that it must be in.
     name: str = ""
     parents: tuple[str, ...] = ()
+    # Only a file that holds these names, in its text or its path, is searched.
+    needs: tuple[str, ...] = ()
 
     def search(self, text: str, start: int, stop: int, deadline: float) -> Match | None:
         if isinstance(self.matcher, Regex):
@@ -43,16 +45,16 @@ class Pattern:
 
     def may_be_defined_by(self, line: str) -> bool:
         """A guess that needs no parsing."""
-        return bool(self.name) and self._likely_definition.search(line, 0, _DEFINITION_WIDTH) is not None
+        return bool(self.name) and self._likely.search(line, 0, _DEFINITION_WIDTH) is not None
 
     @cached_property
-    def _likely_definition(self) -> re.Pattern[str]:
-        return re.compile(likely_definition(self.name))
+    def _likely(self) -> re.Pattern[str]:
+        return re.compile(_likely_definition(self.name))
 
-    @property
-    def name_alone(self) -> "Pattern":
-        """For `Cart.total`, which is written nowhere in that way, and for `func Get` where it has a receiver."""
-        return Pattern(self.name, True, self.name, self.name)
+    def for_definitions(self, only_likely: bool, parents: tuple[str, ...]) -> "Pattern":
+        """The name alone: for `Cart.total`, which is written nowhere in that way, and `func Get` with a receiver."""
+        matcher = Regex(_likely_definition(self.name)) if only_likely else self.name
+        return Pattern(self.name, True, matcher, self.name, parents, needs=parents)
 
     @property
     def quoted(self) -> str:
@@ -73,7 +75,7 @@ def patterns_of(query: Query) -> tuple[list[Pattern], list[str]]:
     return patterns, faults
 
 
-def likely_definition(name: str) -> str:
+def _likely_definition(name: str) -> str:
     """A regex, for `re` and `rg` alike, for lines that probably define `name`. It only decides what is parsed first."""
     word = _escaped(name)
     after_keyword = rf"\b(?:{_KEYWORDS}) +(?:\([^)\n]*\) *)?{word}\b"
@@ -87,7 +89,7 @@ def _text_pattern(text: str, query: Query) -> Pattern:
     matcher: str | Regex = text
     if query.ignore_case or query.whole_words:
         matcher = _regex(_escaped(text), query)
-    named = _NAMES_A_DEFINITION.fullmatch(text.strip()) if len(text) <= tuning.ORDINARY_LINE else None
+    named = _NAMES_A_DEFINITION.fullmatch(text.strip()) if len(text) <= _DEFINITION_WIDTH else None
     if not named:
         return Pattern(text, True, matcher)
     *parents, name = _BETWEEN_NAMES.split(named["path"])

@@ -156,8 +156,9 @@ class _Reader:
         by_real_path: dict[str, File] = {}
         for place in places:
             if isinstance(place, File):
+                first = by_real_path.get(place.real)
                 # A file that is named twice, as with two ranges, is searched once and whole.
-                by_real_path[place.real] = File(place.real, place.name) if place.real in by_real_path else place
+                by_real_path[place.real] = File(place.real, first.name) if first else place
         for file in by_real_path.values():
             if file.size > min(self._settings.max_edit_bytes, room):
                 parts.append(_Part(file.name, 0, functools.partial(self._search_large_file, file, patterns)))

@@ -27,8 +27,6 @@ LEAD_IN = 10
 
 # A line up to this length is ordinary, and a search never clips it.
 ORDINARY_LINE = 2_000
-# Of a longer line, the surroundings of so many hits are shown.
-PARTS_OF_A_LINE = 5
 # A run of base64 of at least this length is folded.
 FOLDED_BASE64 = 1_000
 
@@ -43,14 +41,12 @@ OUTLINE_ENTRIES = 120
 MAX_PATHS = 100
 MAX_PATTERNS = 100
 MAX_REGEX_CHARACTERS = 4_000
-MAX_HITS_IN_NAMED_FILE = 2_000
-MAX_HITS_IN_FOUND_FILE = 300
+# Of one pattern, the hits that are held, and the files that they may lie in.
+MAX_HITS_IN_A_FILE = 2_000
 MAX_HITS = 20_000
-MAX_MATCHING_FILES = 2_000
+MAX_FILES = 500
+# So many hits of a `find` text are parsed even if they do not look like a definition.
+HITS_PARSED = 60
 MAX_FOUND_FILE_BYTES = 8 << 20
 MAX_SEARCHED_BYTES = 64 << 20
 SEARCH_SECONDS = 30
-# Parsing takes about 1 ms for 5 KB. These bound it, for files with a hit that looks like a definition and for others.
-PARSED_BYTES_IF_LIKELY = 8 << 20
-PARSED_BYTES_OTHERWISE = 400_000
-UNLIKELY_HITS_PARSED = 300

@@ -61,7 +61,7 @@ def test_a_long_line_of_data_is_clipped_unless_its_file_is_named(session, root):
 
 
 def test_files_with_matches_gives_every_file_with_its_count(session, root, monkeypatch):
-    monkeypatch.setattr(tuning, "MAX_MATCHING_FILES", 10)
+    monkeypatch.setattr(tuning, "MAX_FILES", 10)
     put(root, {f"m{n}.py": "import a\nother\na(b)\nb\n" for n in range(100, 400)})
     text = session.read(".", regex=r"\ba\b|\bb\b|gone", files_with_matches=True).text
     assert text == "".join(f"m{n}.py:3\n" for n in range(100, 400)) + '[no "gone"]'

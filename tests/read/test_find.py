@@ -183,12 +183,11 @@ def test_limit_alone_bounds_the_reply(session, root):
 
 
 def test_a_rare_text_and_a_definition_survive_a_common_text(session, root, monkeypatch):
-    monkeypatch.setattr(tuning, "MAX_MATCHING_FILES", 10)
+    monkeypatch.setattr(tuning, "MAX_FILES", 10)
     put(root, {f"a{n:02}.py": "use(common)\n" * 400 for n in range(30)})
     put(root, {"y.py": "use(common)\n" * 400 + function("common", 2, "return 'it'"), "z.py": "use(rare)\n"})
     text = session.read(".", find=["common", "rare"]).text
     assert "use(rare)" in text and "return 'it'" in text
-    assert "too large or too many to search: a08.py" in text
     assert "[over " in text
 
 
@@ -199,10 +198,10 @@ def test_a_file_too_large_for_a_folder_search_is_named(session, root, monkeypatc
     assert text == "[small.txt]\n1|needle\n[may match too, but too large or too many to search: big.txt]"
 
 
-def test_hits_far_apart_in_a_huge_line_each_get_a_part(session, root):
+def test_each_text_gets_a_part_of_a_huge_line(session, root):
     put(root, {"f.txt": ("0," * 3_000).join(f"key{n}" for n in range(7)) + ",rare"})
     text = session.read(find=["key", "rare"]).text
-    assert "key0" in text and "key3" in text and "rare" in text and "more hits in this line" in text
+    assert "key0" in text and "rare" in text and "line clipped" in text and len(text) < 1_000
     assert session.write("gone\n").failed
 
 
@@ -238,3 +237,9 @@ def test_what_counts_as_a_notice(session, root, line, is_notice):
 def test_a_class_comes_without_a_long_manual_above_it(session, root):
     put(root, {"a.rb": "# Example.\n" * 30 + "class Cop\n  LIMIT = 1\nend\n"})
     assert session.read("a.rb", find="class Cop").text == "[a.rb]\n[in Cop 1-33]\n31|class Cop\n  LIMIT = 1\nend"
+
+
+def test_a_method_is_found_among_very_many_of_its_name(session, root, monkeypatch):
+    monkeypatch.setattr(tuning, "MAX_FILES", 5)
+    put(root, {f"m{n}.py": f"class C{n}:\n    def run(self):\n        return {n}\n" for n in range(10, 30)})
+    assert session.read(".", find="C29.run").text == "[m29.py]\n[in C29]\n2|    def run(self):\n        return 29"

@@ -19,7 +19,7 @@ from codex_file_tools.read.search.blocks import lines_around, lines_of_definitio
 from codex_file_tools.read.search.excerpts import Selection
 from codex_file_tools.read.search.hits import Hit, Role, SearchedFile
 from codex_file_tools.read.search.ranks import Rank
-from codex_file_tools.read.search.scope import Result
+from codex_file_tools.read.search.results import Result
 
 
 @dataclass

@@ -16,7 +16,6 @@ from codex_file_tools.seen.guard import Knowledge
 _GAP = "…"
 # What a run of lines may add to a reply: its first number, a gap and a label.
 _RUN_BYTES = 120
-_MORE_IN_LINE = " [more hits in this line; use a longer text]"
 
 
 class Excerpts:
@@ -76,22 +75,11 @@ class Excerpts:
         return self._texts[line]
 
     def _around_hits(self, line: int, whole: str) -> str:
-        """Of a very long line, a part for the first hit of each pattern, and then for further hits."""
-        page_bytes = self._page.settings.page_bytes
+        """Of a very long line, a part for the first match of each pattern."""
         # A character takes up to 4 bytes, and one line should not take over half of the page.
-        width = min(STRETCH, page_bytes // 12)
-        most = max(1, min(tuning.PARTS_OF_A_LINE, page_bytes // (12 * width)))
-        if self.file.rank is Rank.DATA:
-            width, most = width // 2, 1
-        hits = self._hits_by_line.get(line, [])
-        in_turn = sorted((turn, span.start) for hit in hits for turn, span in enumerate(hit.spans))
-        columns: list[int] = []
-        for _, column in in_turn:
-            if all(abs(column - other) > width // 3 for other in columns):
-                columns.append(column)
-        parts = [clipped(whole, column, width) for column in sorted(columns[:most]) or [0]]
-        text = f"\n{line + 1}|".join(parts)
-        return text + _MORE_IN_LINE if len(columns) > most else text
+        columns = sorted({hit.spans[0].start for hit in self._hits_by_line.get(line, [])}) or [0]
+        width = min(STRETCH // 2, self._page.settings.page_bytes // (12 * len(columns)))
+        return f"\n{line + 1}|".join(clipped(whole, column, width) for column in columns)
 
 
 class Selection:

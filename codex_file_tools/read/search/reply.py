@@ -11,8 +11,9 @@ from codex_file_tools.read.query import Query
 from codex_file_tools.read.search.choosing import Wanted, choose, wanted_of
 from codex_file_tools.read.search.excerpts import Selection
 from codex_file_tools.read.search.hits import Hit
-from codex_file_tools.read.search.near_names import halves_of, names_in, near_names
-from codex_file_tools.read.search.scope import Result, Scope
+from codex_file_tools.read.search.near_names import near_names
+from codex_file_tools.read.search.results import Result, count, search
+from codex_file_tools.read.search.scope import Scope
 from codex_file_tools.seen.guard import Knowledge
 from codex_file_tools.text.document import Document
 from codex_file_tools.wording import clip, line_list, listed, plural
@@ -27,7 +28,7 @@ _LAST_NOTE_BYTES = 60
 
 
 def show_hits(scope: Scope, query: Query, viewing: Viewer, page: Page) -> None:
-    results = scope.search()
+    results = search(scope)
     notes = fitted(_notes_on_what_was_not_found(scope, results), page.bytes_left // 3)
     wanted = [wanted_of(result, query) for result in results if result.hits]
     # Beside `offset`, `limit` says how many lines of a file are searched.
@@ -46,7 +47,7 @@ def show_hits(scope: Scope, query: Query, viewing: Viewer, page: Page) -> None:
 
 def show_files(scope: Scope, query: Query, page: Page) -> None:
     """For `files_with_matches`: each file with its number of matching lines."""
-    results, counts = scope.count()
+    results, counts = count(scope)
     notes = fitted(_notes_on_what_was_not_found(scope, results), page.bytes_left // 3)
     first = query.first_line("the list", len(counts))
     rows = [f"{name}:{count}" for name, count in counts.items()][first:][: query.limit]
@@ -70,6 +71,8 @@ def _most_hits(scope: Scope, query: Query, page: Page) -> int:
 
 def _notes_on_what_was_not_found(scope: Scope, results: Sequence[Result]) -> list[str]:
     notes = []
+    # Looking for near names opens other files.
+    unopened = list(scope.unopened)
     if missed := [result.pattern for result in results if result.is_miss]:
         notes.append(_miss_note(scope, missed, is_all=len(missed) == len(results)))
     if slow := [result.pattern.quoted for result in results if result.timed_out]:
@@ -77,8 +80,8 @@ def _notes_on_what_was_not_found(scope: Scope, results: Sequence[Result]) -> lis
     if secrets := dict.fromkeys(clip(name) for result in results for name in result.secrets):
         names = listed(list(secrets), _NAMES_IN_A_NOTE)
         notes.append(f"[also in {names}: may hold secrets, so shown only when named in `path`]")
-    if scope.unopened:
-        names = listed([clip(name) for name in scope.unopened], _NAMES_IN_A_NOTE)
+    if unopened:
+        names = listed([clip(name) for name in unopened], _NAMES_IN_A_NOTE)
         notes.append(f"[may match too, but too large or too many to search: {names}]")
     return notes
 
@@ -94,10 +97,8 @@ def _miss_note(scope: Scope, missed: Sequence[Pattern], is_all: bool) -> str:
         note += " (ignored and binary files and links are skipped)"
     # An alternative of a regex is often a mere guess, and its miss no surprise.
     surprising = [pattern.typed for pattern in missed if pattern.is_find or is_all][:_MISSES_WITH_NEAR_NAMES]
-    if surprising:
-        names = names_in(scope.texts_holding([half for text in surprising for half in halves_of(text)]))
-        if near := dict.fromkeys(name for text in surprising for name in near_names(text, names)):
-            note += f"; near names: {', '.join(near)}"
+    if near := near_names(surprising, scope):
+        note += f"; near names: {', '.join(near)}"
     return f"[{note}]"
 
 
@@ -105,9 +106,9 @@ def _notes_on_what_was_left_out(wanted: Sequence[Wanted], selection: Selection, 
     notes = []
     left_out = {(hit.file, hit.line): hit for one in wanted for hit in one.hits if not selection.has(hit)}
     if left_out or has_more:
-        count = plural(len(left_out), "more matching line")
+        lines = plural(len(left_out), "more matching line")
         where = _places(list(left_out.values())) if left_out else "further down"
-        notes.append(f"[{'over ' if has_more else ''}{count} {where}]")
+        notes.append(f"[{'over ' if has_more else ''}{lines} {where}]")
     if longer := Counter(word for one in wanted for word in one.longer_names):
         notes.append(f"[longer names: {listed([clip(word) for word, _ in longer.most_common()], _NAMES_IN_A_NOTE)}]")
     return notes

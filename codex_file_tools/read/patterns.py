@@ -14,9 +14,9 @@ _KEYWORDS = (
     "def|class|fn|fun|func|function|sub|struct|enum|trait|impl|interface|type|module|mod|namespace|record|object"
     "|const|let|var|val|define"
 )
-# total, def total(, Cart.total, Cart::total, Cart#total
+# total, def total(, LIMIT =, Cart.total, Cart::total, Cart#total
 _NAMES_A_DEFINITION = re.compile(
-    rf"(?:(?:\w+ )*(?:{_KEYWORDS}) )?(?P<path>[\w$]+(?:(?:\.|::|#)[\w$]+)*[?!]?)(?: ?\(\)?|:| \{{)?"
+    rf"(?:(?:\w+ )*(?:{_KEYWORDS}) )?(?P<path>[\w$]+(?:(?:\.|::|#)[\w$]+)*[?!]?)(?: ?\(\)?|:| \{{| ?= ?)?"
 )
 _MODIFIERS = "public|private|protected|internal|static|override"
 _DEFINITION_WIDTH = 300

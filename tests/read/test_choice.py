@@ -85,8 +85,9 @@ def test_instructions_come_whole(session, root, name):
 @pytest.mark.parametrize(
     ("rank", "names"),
     [
-        (Rank.SOURCE, "src/latest.py lib/contest.rb Makefile pyproject.toml a/inspect.go docker/run.sh"),
+        (Rank.SOURCE, "src/latest.py lib/contest.rb Makefile a/inspect.go docker/run.sh"),
         (Rank.TEST, "tests/a.py test_a.py a_test.go a.spec.ts src/CartTest.java src/__tests__/a.js test-data/a.test"),
+        (Rank.CONFIG, "pyproject.toml .github/ci.yml .gitignore"),
         (Rank.PROSE, "README.md docs/conf.py CHANGES.rst NEWS"),
         (Rank.DATA, "a.json yarn.lock a.min.js tests/fixtures/a.py vendor/a.go"),
     ],

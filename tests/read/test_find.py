@@ -243,3 +243,8 @@ def test_a_method_is_found_among_very_many_of_its_name(session, root, monkeypatc
     monkeypatch.setattr(tuning, "MAX_FILES", 5)
     put(root, {f"m{n}.py": f"class C{n}:\n    def run(self):\n        return {n}\n" for n in range(10, 30)})
     assert session.read(".", find="C29.run").text == "[m29.py]\n[in C29]\n2|    def run(self):\n        return 29"
+
+
+def test_a_constant_is_found_however_its_sign_is_lined_up(session, root):
+    put(root, {"m.rb": "SIZES  = {\n  large: 9,\n}\n"})
+    assert session.read(".", find="SIZES =").text == "[m.rb]\n1|SIZES  = {\n  large: 9,\n}"

@@ -7,8 +7,9 @@ import re
 class Rank(enum.IntEnum):
     SOURCE = 0
     TEST = 1
-    PROSE = 2
-    DATA = 3
+    CONFIG = 2
+    PROSE = 3
+    DATA = 4
 
 
 _DATA = re.compile(
@@ -16,6 +17,7 @@ _DATA = re.compile(
     r"|\.(json[l5]?|csv|tsv|xml|svg|lock|sum|map|snap|log|pot?|min\.js|min\.css)$|-lock\.ya?ml$",
     re.IGNORECASE,
 )
+_CONFIG = re.compile(r"\.(ya?ml|toml|ini|cfg|conf|properties)$|(^|/)\.[^/]*$", re.IGNORECASE)
 _PROSE = re.compile(
     r"(^|/)(docs?|examples?|changelogs?)/|\.(mdx?|rst|txt|adoc|rdoc)$|(^|/)(?-i:[A-Z]{4,})$",
     re.IGNORECASE,
@@ -29,6 +31,8 @@ def rank_of(name: str) -> Rank:
         return Rank.DATA
     if _TEST.search(name):
         return Rank.TEST
+    if _CONFIG.search(name):
+        return Rank.CONFIG
     if _PROSE.search(name):
         return Rank.PROSE
     return Rank.SOURCE

@@ -8,8 +8,11 @@ otherwise as short as it can be. The sizes of pages are the user's to set, and a
 FOLDER_HITS = 50
 # Of those, at most so many are from tests, prose and data, if source has a hit.
 HITS_BESIDE_SOURCE = 10
-# Beside the definition that a `find` text names come so many other lines that hold the text.
+# Beside the definition that a `find` text names come so many of its uses. If source has no more, each comes with its
+# function, or with some lines on each side if that is longer.
 USES = 6
+WHOLE_CALLER_LINES = 30
+USE_CONTEXT = 6
 # A `find` text always gets so many definitions or other blocks. It gets more if they come to at most so many lines.
 FEW_BLOCKS = 3
 MANY_BLOCKS_LINES = 150
@@ -31,7 +34,7 @@ ORDINARY_LINE = 2_000
 FOLDED_BASE64 = 1_000
 
 # A file that is at most this much longer than `default_lines` still comes whole. Its rest would cost a request.
-WHOLE_FILE_SLACK = 1.5
+WHOLE_FILE_SLACK = 1.7
 # A glob without a search shows its files if their pages come to at most so many lines. Otherwise it lists them.
 GLOB_LINES = 600
 # The entries in the outline of a file.

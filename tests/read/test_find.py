@@ -116,7 +116,9 @@ def test_a_folder_gives_the_definition_and_for_a_bare_name_its_uses(session, roo
     })  # fmt: skip
     text = session.read(".", find="total").text
     assert text == (
-        "[a.py]\n[in caller 1-90]\n90|    return total(a)\n[z/lib.py]\n1|def total(x):\n    return x\n"
+        "[a.py]\n[in caller 1-90]\n84|"
+        + "    a = 1\n" * 6
+        + "90|    return total(a)\n[z/lib.py]\n1|def total(x):\n    return x\n"
         "[longer names: subtotal, totals]"
     )
     assert session.read(".", find="def total").text == "[z/lib.py]\n1|def total(x):\n    return x"
@@ -248,3 +250,9 @@ def test_a_method_is_found_among_very_many_of_its_name(session, root, monkeypatc
 def test_a_constant_is_found_however_its_sign_is_lined_up(session, root):
     put(root, {"m.rb": "SIZES  = {\n  large: 9,\n}\n"})
     assert session.read(".", find="SIZES =").text == "[m.rb]\n1|SIZES  = {\n  large: 9,\n}"
+
+
+def test_a_few_uses_come_with_their_short_functions(session, root):
+    put(root, {"m.py": "LIMIT = 3\n\n\n" + function("loop", 3, "return LIMIT") + function("other", 2)})
+    text = session.read("m.py", find="LIMIT").text
+    assert text == "[m.py]\n1|LIMIT = 3\n4|def loop():\n    a = 1\n6|    return LIMIT"

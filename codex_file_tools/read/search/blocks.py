@@ -29,6 +29,16 @@ def lines_around(hit: Hit) -> list[int]:
     return sorted({*_lines_that_lead_to(start, block, hit), *range(start, stop), *hit.lines})
 
 
+def lines_of_use(hit: Hit) -> list[int]:
+    """The caller if it is short, or else a few lines of it. Callers were a live model's usual reason to read again."""
+    block = hit.file.structure.around(hit.line).lines
+    if len(block) > tuning.WHOLE_CALLER_LINES:
+        block = range(
+            max(block.start, hit.line - tuning.USE_CONTEXT), min(block.stop, hit.line + tuning.USE_CONTEXT + 1)
+        )
+    return sorted({*block, *hit.lines})
+
+
 def _lines_that_lead_to(line: int, block: range, hit: Hit) -> list[int]:
     """The loops and conditions under which `line` stands, up to the definition's first line."""
     texts = hit.file.document.lines

@@ -2,7 +2,7 @@
 
 | Asked for                       | Shown                                                                      |
 | `regex`                         | Each matching line, with `context` lines on either side.                   |
-| `find` of a definition's name   | That definition, and the first few other lines that hold the text.         |
+| `find` of a definition's name   | That definition, and its uses: a few with their functions, or as lines.    |
 | `find` of any other text        | The definition, section or paragraph around each hit.                      |
 
 A `find` that would show many blocks shows their lines instead. Where hits do not all fit, source comes first.
@@ -15,7 +15,7 @@ from itertools import chain, zip_longest
 
 from codex_file_tools.read import tuning
 from codex_file_tools.read.query import Query
-from codex_file_tools.read.search.blocks import lines_around, lines_of_definition
+from codex_file_tools.read.search.blocks import lines_around, lines_of_definition, lines_of_use
 from codex_file_tools.read.search.excerpts import Selection
 from codex_file_tools.read.search.hits import Hit, Role, SearchedFile
 from codex_file_tools.read.search.ranks import Rank
@@ -55,7 +55,10 @@ def wanted_of(result: Result, query: Query) -> Wanted:
             wanted.longer_names.append(word)
         else:
             uses.append(hit)
-    uses = _best_first(uses)
+    in_source = [hit for hit in uses if hit.file.rank is Rank.SOURCE]
+    if len(in_source) <= tuning.USES:
+        wanted.blocks |= {hit: lines_of_use(hit) for hit in in_source}
+    uses = _best_first(hit for hit in uses if hit not in wanted.blocks)
     wanted.lines = _best_first(hit for hit in definitions if hit not in wanted.blocks) + uses[: tuning.USES]
     wanted.counted = uses[tuning.USES :]
     return wanted
@@ -76,8 +79,7 @@ def choose(wanted: Sequence[Wanted], query: Query, selection: Selection, most_hi
     if not query.limit and any(hit.file.rank is Rank.SOURCE for one in wanted for hit in one.hits):
         elsewhere = elsewhere[: tuning.HITS_BESIDE_SOURCE]
     for hit in [*in_source, *elsewhere][:most_hits]:
-        window = hit.file.window
-        lines = range(max(window.start, hit.line - before), min(window.stop, hit.lines.stop + after))
+        lines = range(max(0, hit.line - before), min(len(hit.file.document.lines), hit.lines.stop + after))
         if not selection.take(hit.file, lines) and not selection.take(hit.file, [hit.line]):
             break
 
@@ -101,7 +103,7 @@ def _blocks(hits: Iterable[Hit], are_names: bool) -> dict[Hit, list[int]]:
     if len(best) > tuning.BLOCK_HITS:
         return {}
     lines_of = lines_of_definition if are_names else lines_around
-    blocks = {hit: [line for line in lines_of(hit) if line in hit.file.window] for hit in best}
+    blocks = {hit: lines_of(hit) for hit in best}
     starts = {(hit.file, lines[0]) for hit, lines in blocks.items()}
     all_lines = {(hit.file, line) for hit, lines in blocks.items() for line in lines}
     is_affordable = len(starts) <= tuning.FEW_BLOCKS or len(all_lines) <= tuning.MANY_BLOCKS_LINES

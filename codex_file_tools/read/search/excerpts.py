@@ -104,7 +104,7 @@ class Selection:
     def take(self, file: SearchedFile, lines: Iterable[int]) -> bool:
         """Choose all of `lines` if they fit, and otherwise none."""
         excerpts = self._excerpts[file]
-        new = set(lines) - excerpts.chosen
+        new = {line for line in lines if line in file.window} - excerpts.chosen
         if len(new) > self._lines_left or (size := excerpts.cost(new)) > self._bytes_left:
             return False
         self._bytes_left -= size

@@ -22,6 +22,8 @@ def label_of(hit: Hit, shown: Set[int], labelled: set[range]) -> str:
     name_line = next((line for line in lines[:_LINES_ABOVE_NAME] if structure.header(line)), None)
     if name_line is None or lines in labelled or not (header := structure.header(name_line)):
         return ""
+    if hit.line not in structure.defined_on(name_line).lines:
+        return ""
     labelled.add(lines)
     parents = [parent for parent in header.parents[-1:] if parent != "exports"]
     if all(line in shown for line in lines):

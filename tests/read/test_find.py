@@ -116,9 +116,8 @@ def test_a_folder_gives_the_definition_and_for_a_bare_name_its_uses(session, roo
     })  # fmt: skip
     text = session.read(".", find="total").text
     assert text == (
-        "[a.py]\n[in caller 1-90]\n84|"
-        + "    a = 1\n" * 6
-        + "90|    return total(a)\n[z/lib.py]\n1|def total(x):\n    return x\n"
+        "[a.py]\n[in caller 1-90]\n84|" + "    a = 1\n" * 6 + "90|    return total(a)\n"
+        "[z/lib.py]\n1|def total(x):\n    return x\n"
         "[longer names: subtotal, totals]"
     )
     assert session.read(".", find="def total").text == "[z/lib.py]\n1|def total(x):\n    return x"

@@ -24,19 +24,20 @@ def lines_around(hit: Hit) -> list[int]:
     block = hit.file.structure.around(hit.line).lines
     if len(block) <= tuning.WHOLE_BLOCK_LINES:
         return sorted({*block, *hit.lines})
-    start = max(block.start, hit.line - tuning.FOLD_CONTEXT)
-    stop = min(block.stop, hit.line + tuning.FOLD_CONTEXT + 1)
-    return sorted({*_lines_that_lead_to(start, block, hit), *range(start, stop), *hit.lines})
+    part = _near(hit, block, tuning.FOLD_CONTEXT)
+    return sorted({*_lines_that_lead_to(part.start, block, hit), *part, *hit.lines})
 
 
 def lines_of_use(hit: Hit) -> list[int]:
     """The caller if it is short, or else a few lines of it. Callers were a live model's usual reason to read again."""
     block = hit.file.structure.around(hit.line).lines
     if len(block) > tuning.WHOLE_CALLER_LINES:
-        block = range(
-            max(block.start, hit.line - tuning.USE_CONTEXT), min(block.stop, hit.line + tuning.USE_CONTEXT + 1)
-        )
+        block = _near(hit, block, tuning.USE_CONTEXT)
     return sorted({*block, *hit.lines})
+
+
+def _near(hit: Hit, block: range, lines: int) -> range:
+    return range(max(block.start, hit.line - lines), min(block.stop, hit.line + lines + 1))
 
 
 def _lines_that_lead_to(line: int, block: range, hit: Hit) -> list[int]:

@@ -20,6 +20,8 @@ from codex_file_tools.codex import CAPABILITY
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 MODERN_VERSION = "2026-07-28"
 
+# Loading at once would compete with Codex as it builds its first request. A call ends the pause.
+_SECONDS_LEFT_TO_CODEX = 0.3
 _PREFIX = "io.modelcontextprotocol/"
 _IDENTITY = {"name": SERVER_NAME, "version": __version__}
 _MODERN_RESULT = {
@@ -49,6 +51,7 @@ class Front:
         thread = threading.Thread(target=self._answer_lines, daemon=True)
         thread.start()
         self._has_listed.wait()
+        thread.join(_SECONDS_LEFT_TO_CODEX)
         yield
         thread.join()
         sys.stdin = io.TextIOWrapper(io.BufferedReader(_Replay(self._replayed, self._incoming)))

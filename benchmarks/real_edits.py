@@ -10,6 +10,7 @@ lines, whether or not those are ambiguous; parsers other than ours say where it 
 import argparse
 import random
 import re
+import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -82,7 +83,11 @@ def function_calls(_before, document, _hunks):
     if suffix not in COMMENTS:
         return
     judge = next(judge for judge in JUDGES if suffix in judge.suffixes.split())
-    functions = [one for one in judge.definitions(document) if one.is_function]
+    try:
+        functions = [one for one in judge.definitions(document) if one.is_function]
+    except (SyntaxError, subprocess.CalledProcessError):
+        # Old commits hold code that today's parser rejects.
+        return
     for function in random.Random(document.digest).sample(functions, min(PER_FILE, len(functions))):
         first, last = document.lines[function.name], document.lines[function.last]
         start = document.starts[function.name] + len(indent_of(first))

@@ -48,15 +48,17 @@ def _misjudges_depth(document: Document, line: int, edit: Edit) -> bool:
     if not second or closes_a_block(second) or not edit.anchor.strip() or edit.anchor.partition("\n")[2].strip():
         return False
     depth = depth_of(document.lines[line])
+    if indent_of(edit.anchor):
+        return True
     if opens_a_block(first):
         return depth_of(second) <= depth
-    if depth_of(second) != depth_of(edit.anchor):
+    if indent_of(second):
         return False
     # Back at the margin after a blank line is a new block, unless the old one goes on below.
     following = first_filled("\n".join(document.lines[line + 1 : line + _LOOK_AHEAD]))
     last = later.rstrip().rpartition("\n")[2]
     stays_in_the_block = depth_of(following) >= depth and not depth_of(last) and not opens_a_block(last)
-    return bool(depth_of(second)) or (not edit.through and (later.startswith(second) or stays_in_the_block))
+    return not edit.through and (later.startswith(second) or stays_in_the_block)
 
 
 def fitted_to_loose_match(document: Document, span: Span, edit: Edit) -> Change:

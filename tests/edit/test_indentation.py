@@ -71,6 +71,7 @@ NESTED = "def f():\n    if a:\n        x = 1\n        y = 2\n"
         ("    x = 1", "    if b:\n        x = 1", None),
         ("    x = 1", "    x = 1\n    z = 3", None),
         ("y = 2", "y = 2\nz = 3", None),
+        ("    y = 2\n", "    y = 2\n\ndef g():\n    pass\n", None),
         ("x = 1", "x = 1\n\nz = 3", None),
         ("x = 1", "if b:\n    x = 1", None),
         ("x = 1\n", "x = 1\nz = 3\n", None),

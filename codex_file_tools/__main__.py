@@ -17,20 +17,21 @@ def main() -> int:
         case ["gate", "--given-server", "on" | "off" | "auto" as edits, "--mode", "hard" | "soft" as mode]:
             _gate_and_exit(mode, edits)
         case ["advice"]:
-            from codex_file_tools.codex.config import codex_home
             from codex_file_tools.install.advice_hook import print_advice
 
-            print_advice(codex_home())
+            print_advice()
             return 0
 
-    if not arguments or arguments[0].startswith(("--edits", "--reads", "--ask")):
+    from codex_file_tools.codex.config import SERVE_FLAGS, parse_options
+
+    if not arguments or arguments[0].startswith(SERVE_FLAGS):
         arguments = ["serve", *arguments]
     if arguments[0] == "serve":
         from codex_file_tools.errors import exit_status
-        from codex_file_tools.server.options import usual_options
         from codex_file_tools.server.start import start
 
-        if options := usual_options(arguments[1:]):
+        options = parse_options(arguments[1:])
+        if not options.others:
             return exit_status(lambda: start(options))
 
     from codex_file_tools.cli import run

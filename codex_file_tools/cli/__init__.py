@@ -36,8 +36,6 @@ app.command(measure.stats)
 def run(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if not arguments or arguments[0].startswith(("--root", "--descriptions")):
-        arguments = ["serve", *arguments]
     try:
         return exit_status(lambda: app(arguments, exit_on_error=False, print_error=False))
     except CycloptsError as error:

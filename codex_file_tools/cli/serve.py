@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from codex_file_tools.server.options import Edits, Options, Reads
+from codex_file_tools.codex.config import Edits, Options, Reads
 
 
 def serve(

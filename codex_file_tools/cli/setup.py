@@ -64,10 +64,9 @@ def doctor(
 
 def advice() -> None:
     """The plugin's SessionStart hook: print the advice, unless AGENTS.md has it or it is off. Codex runs this."""
-    from codex_file_tools.codex.config import codex_home
     from codex_file_tools.install.advice_hook import print_advice
 
-    print_advice(codex_home())
+    print_advice()
 
 
 def gate(

@@ -12,21 +12,23 @@ from codex_file_tools import COMMAND, SERVER_NAME
 from codex_file_tools.codex import layers
 from codex_file_tools.codex.layers import Plugin, table_at
 
-# With "auto", the server offers edits unless the user has hooks on apply_patch.
 Edits = Literal["on", "off", "auto"]
-# With "auto", the server offers its tools unless the user has hooks or rules on what the shell reads.
 Reads = Literal["on", "auto"]
-
+SERVE_FLAGS = ("--ask", "--edits", "--reads", "--root", "--descriptions")
 _MODULE = "codex_file_tools"
-_SERVE_FLAGS = ("--ask", "--edits", "--reads", "--root", "--descriptions")
-_EDITS: dict[str, Edits] = {"on": "on", "off": "off"}
 
 
-class ServeFlags(NamedTuple):
-    ask: bool
-    edits: Edits
-    reads: Reads
-    others: list[str]
+class Options(NamedTuple):
+    """The flags of `serve`."""
+
+    # With `auto`, edits are left to apply_patch if the user has hooks on it.
+    edits: Edits = "auto"
+    # Ask before every change.
+    ask: bool = False
+    # With `auto`, reads are left to the shell if the user has hooks or rules on it.
+    reads: Reads = "auto"
+    # Any further flags and their values, such as --root.
+    others: tuple[str, ...] = ()
 
 
 def codex_home() -> Path:
@@ -112,28 +114,31 @@ def arguments_of(entry: dict[str, Any]) -> list[str]:
     return [str(word) for word in arguments] if isinstance(arguments, list) else []
 
 
-def serve_flags(entry: dict[str, Any]) -> ServeFlags:
-    """What an entry passes to `serve`. The words before, which start the program, are left out."""
-    arguments = arguments_of(entry)
-    while arguments and not arguments[0].startswith(_SERVE_FLAGS):
-        del arguments[0]
+def parse_options(words: list[str]) -> Options:
+    """Codex waits for the server, so the flags that `install` writes go round the slow argument parser."""
+    options = Options()
+    while words:
+        match words:
+            case [joined, *rest] if joined.startswith(("--edits=", "--reads=")):
+                words = [*joined.split("=", 1), *rest]
+            case ["--ask", *words]:
+                options = options._replace(ask=True)
+            case ["--edits", "on" | "off" | "auto" as edits, *words]:
+                options = options._replace(edits=edits)
+            case ["--reads", "on" | "auto" as reads, *words]:
+                options = options._replace(reads=reads)
+            case [other, *words]:
+                options = options._replace(others=(*options.others, other))
+    return options
+
+
+def serve_flags(entry: dict[str, Any]) -> Options:
+    """What an entry passes to `serve`. The words that start the program are left out."""
+    flags = itertools.dropwhile(lambda word: not word.startswith(SERVE_FLAGS), arguments_of(entry))
+    options = parse_options(list(flags))
     # Version 0.1 had Codex ask, where the server now does.
-    ask = entry.get("default_tools_approval_mode") in ("auto", "prompt", "writes")
-    edits: Edits = "auto"
-    reads: Reads = "auto"
-    others = []
-    words = iter(arguments)
-    for word in words:
-        flag, _, value = word.partition("=")
-        if flag == "--ask":
-            ask = True
-        elif flag == "--edits":
-            edits = _EDITS.get(value or next(words, ""), "auto")
-        elif flag == "--reads":
-            reads = "on" if (value or next(words, "")) == "on" else "auto"
-        else:
-            others.append(word)
-    return ServeFlags(ask, edits, reads, others)
+    codex_asks = entry.get("default_tools_approval_mode") in ("auto", "prompt", "writes")
+    return options._replace(ask=options.ask or codex_asks)
 
 
 def is_our_server(entry: Any) -> bool:

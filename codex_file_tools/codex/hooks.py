@@ -1,13 +1,16 @@
-"""The user's own hooks on the shell and on `apply_patch`. They do not judge our calls, even where they fire for them.
+"""The user's own hooks on the shell and on `apply_patch`. Most do not judge our calls, even where they fire for them.
 
 This reads Codex's files and starts no process. In doubt it counts a hook: the price is only that Codex works natively.
 """
 
+import contextlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from codex_file_tools import SERVER_NAME
 from codex_file_tools.codex import layers
 from codex_file_tools.codex.config import is_our_hook
 from codex_file_tools.codex.layers import Layer, Plugin, read_layer, table_at
@@ -17,6 +20,11 @@ EVENTS = {"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
 # The names of each native tool, on which Codex tries a matcher.
 PATCH = ("apply_patch", "Edit", "Write")
 SHELL = ("Bash",)
+NAMESPACE = f"mcp__{SERVER_NAME}"
+# Another file in a command, such as a log of all calls, may name our tools by chance.
+_SCRIPTS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
+# A word of a command, with or without quotes. On Windows a backslash escapes nothing.
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^\s"']+)""")
 
 
 class Hook(NamedTuple):
@@ -26,6 +34,15 @@ class Hook(NamedTuple):
     event: str = ""
     # The command, or the type of a hook that has none.
     action: str = ""
+    matcher: Any = None
+
+    def judges(self, *tools: str) -> bool:
+        """Whether it fires for these tools of ours, and was written for them.
+
+        A wider matcher alone proves nothing, since most hooks read `tool_input.command`, which our calls lack.
+        """
+        fires = all(_matches(self.matcher, [f"{NAMESPACE}__{tool}"], in_doubt=False) for tool in tools)
+        return bool(self.event) and fires and _names_our_tools(self.action)
 
     def __str__(self) -> str:
         if not self.event:
@@ -116,10 +133,20 @@ def _hooks_in(file: _HookFile, tool: Sequence[str]) -> Iterator[tuple[Hook, list
                 if not is_harmless and _matches(group.get("matcher"), tool):
                     action = str(hook.get("command") or hook.get("type"))
                     keys = [state_key(prefix, event, group_index, position) for prefix in file.state_prefixes]
-                    yield Hook(file.layer.path, event, action), keys
+                    yield Hook(file.layer.path, event, action, group.get("matcher")), keys
 
 
-def _matches(matcher: Any, tool: Sequence[str]) -> bool:
+def _names_our_tools(command: str) -> bool:
+    """Whether a script that the command runs does. Only a full path is sure to mean the same file as for Codex."""
+    for quoted_or_not in _WORD.findall(command):
+        script = Path(os.path.expanduser(os.path.expandvars("".join(quoted_or_not))))
+        with contextlib.suppress(OSError, ValueError):
+            if script.is_absolute() and script.suffix in _SCRIPTS and NAMESPACE.encode() in layers.read_bytes(script):
+                return True
+    return False
+
+
+def _matches(matcher: Any, tool: Sequence[str], in_doubt: bool = True) -> bool:
     if matcher in (None, "", "*"):
         return True
     # Plain names, as in `Edit|Write`, must match whole. Anything else is a regex that may match a part.
@@ -131,4 +158,4 @@ def _matches(matcher: Any, tool: Sequence[str]) -> bool:
     try:
         return any(regex.search(matcher, name, timeout=0.1) for name in tool)
     except (regex.error, TimeoutError, RecursionError):
-        return True
+        return in_doubt

@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from codex_file_tools.codex import config, installed
-from codex_file_tools.codex.config import Edits
+from codex_file_tools.codex.config import Edits, Options
+from codex_file_tools.codex.presence import server_is_absent
 from codex_file_tools.codex.profile import CAPABILITY, sandbox_of
 from codex_file_tools.codex.sandbox import Sandbox
 from codex_file_tools.codex.transcript import UNKNOWN_TURN, latest_turn
@@ -13,7 +14,6 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.gate.uses import Use
 from codex_file_tools.paths import is_inside
 from codex_file_tools.server.aside import ALL_TOOLS, offer
-from codex_file_tools.server.options import Options
 from codex_file_tools.text.encoding import detect
 
 # max_edit_megabytes is at least 1. Below that size the settings, which are slow to load, cannot matter.
@@ -48,14 +48,15 @@ class Coverage:
         if self._given_server:
             # A trial does not start unless its server offers reads, whichever hooks and rules there are.
             choices.add(Options(self._given_server, reads="on"))
+        elif self._turn is not None and server_is_absent():
+            return set()
         else:
             for files in installed.possible_layers(home, project):
                 server = installed.find_server(home, files)
                 if server is None or not all(file.is_readable for file in files):
                     return set()
                 tools -= set(installed.switched_off(server))
-                flags = config.serve_flags(server.entry)
-                choices.add(Options(flags.edits, flags.ask, flags.reads))
+                choices.add(config.serve_flags(server.entry))
         return tools.intersection(*(offer(options, home, project, self._turn).tools for options in choices))
 
     @cached_property

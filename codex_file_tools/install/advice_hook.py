@@ -22,8 +22,9 @@ def is_disabled(home: Path, plugin: layers.Plugin) -> bool:
     return layers.table_at(layers.user_layer(home).table, "hooks", "state", key).get("enabled") is False
 
 
-def print_advice(home: Path) -> None:
+def print_advice() -> None:
     """Codex gives the model what the hook prints."""
+    home = config.codex_home()
     entry = config.installed_entry(layers.user_layer(home).table)
     if not is_declined(entry) and not has_block(content_of(file_in_force(home))):
         sys.stdout.buffer.write(f"{ADVICE}\n".encode())

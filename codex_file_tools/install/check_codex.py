@@ -15,7 +15,6 @@ from codex_file_tools.harness.app_server import AppServer, accept, decline
 from codex_file_tools.harness.binary import Codex, merged
 from codex_file_tools.harness.scripted import NAMESPACE, Call, offered_tools, outputs, scripted_model
 from codex_file_tools.install import advice_block, advice_hook, messages, sample
-from codex_file_tools.install.check_config import options_of
 from codex_file_tools.install.findings import RUN_INSTALL, Findings
 from codex_file_tools.install.hook_entries import UserConfig
 from codex_file_tools.server.aside import offer
@@ -41,7 +40,7 @@ class CodexCheck:
         self._codex = codex
         self._server = server
         self._workspace = sample.workspace(scratch / "codex")
-        options = options_of(server)
+        options = config.serve_flags(server.entry)
         self._asks = options.ask
         self._offer = offer(options, codex.home, self._workspace)
         self._tries_edits = self._offer.has_edits and not installed.switched_off(server)

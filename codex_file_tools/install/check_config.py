@@ -10,12 +10,6 @@ from codex_file_tools.codex.installed import Server
 from codex_file_tools.codex.layers import Layer
 from codex_file_tools.install import messages
 from codex_file_tools.install.findings import RUN_INSTALL, Findings
-from codex_file_tools.server.options import Options
-
-
-def options_of(server: Server) -> Options:
-    flags = config.serve_flags(server.entry)
-    return Options(flags.edits, flags.ask, flags.reads)
 
 
 def check_config(findings: Findings, home: Path, project: Path) -> Server | None:
@@ -31,10 +25,12 @@ def check_config(findings: Findings, home: Path, project: Path) -> Server | None
 
     can_start = _check_source(findings, server, home)
     _check_single_copy(findings, project_files)
-    _check_offered(findings, installed.find_server(home, project_files))
+    in_project = installed.find_server(home, project_files)
+    _check_offered(findings, in_project)
     _note_other_sessions(findings, home, project_files, other_sessions)
     _check_environment(findings, server, home)
-    findings.note(messages.offered(options_of(installed.find_server(home, project_files) or server), home, project))
+    options = config.serve_flags((in_project or server).entry)
+    findings.note(messages.offered(options, home, project))
     return server if can_start and "read_file" not in installed.switched_off(server) else None
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from codex_file_tools import COMMAND, SERVER_NAME
 from codex_file_tools.codex import config, installed, layers
-from codex_file_tools.codex.config import Edits, Reads
+from codex_file_tools.codex.config import Edits, Options, Reads
 from codex_file_tools.codex.layers import Plugin
 from codex_file_tools.errors import Refusal
 from codex_file_tools.install import advice_hook, messages
@@ -14,7 +14,6 @@ from codex_file_tools.install.hook_entries import DIFF, GATE, UserConfig
 from codex_file_tools.install.instructions import Instructions
 from codex_file_tools.server.aside import offer
 from codex_file_tools.server.hook_entry import diff_hook
-from codex_file_tools.server.options import Options
 
 _ENTRY = ("mcp_servers", SERVER_NAME)
 
@@ -34,8 +33,8 @@ def install(
     files = UserConfig(home)
     present = _present_entry(files.toml)
     before = config.serve_flags(present)
-    options = Options(edits or before.edits, before.ask if ask is None else ask, reads or before.reads)
-    _set_server(files.toml, present, options, before.others)
+    options = Options(edits or before.edits, before.ask if ask is None else ask, reads or before.reads, before.others)
+    _set_server(files.toml, present, options)
 
     instructions = Instructions(home)
     advises = advice == "on" if advice else not advice_hook.is_declined(present)
@@ -115,13 +114,13 @@ def _present_entry(file: ConfigFile) -> dict[str, Any]:
     return config.installed_entry(file.data) or {}
 
 
-def _set_server(file: ConfigFile, present: dict[str, Any], options: Options, other_flags: list[str]) -> None:
+def _set_server(file: ConfigFile, present: dict[str, Any], options: Options) -> None:
     entry = config.server_entry(options.ask, options.edits, options.reads)
     if not present:
         file.set(_ENTRY, entry)
         return
     # What the user has added to our entry stays.
-    entry["args"] += other_flags
+    entry["args"] += options.others
     for key in ("omit_tools_from", "env_vars"):
         if isinstance(theirs := present.get(key), list):
             entry[key] = theirs + [item for item in entry[key] if item not in theirs]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from codex_file_tools import COMMAND, SERVER_NAME
+from codex_file_tools.codex.config import Options
 from codex_file_tools.server.aside import offer
-from codex_file_tools.server.options import Options
 from codex_file_tools.wording import clip
 
 TRUST = "Start `codex`, type /hooks, and trust"

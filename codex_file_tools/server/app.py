@@ -26,6 +26,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ConfigDict, ValidationError
 
 from codex_file_tools import SERVER_NAME, __version__
+from codex_file_tools.codex.config import Options
 from codex_file_tools.codex.home import announced_home
 from codex_file_tools.codex.profile import CAPABILITY
 from codex_file_tools.server import approval
@@ -33,7 +34,6 @@ from codex_file_tools.server.aside import offer
 from codex_file_tools.server.call import Call, Outcome
 from codex_file_tools.server.dispatch import Dispatcher
 from codex_file_tools.server.hook_entry import DIFF_KEY, DIFF_TOOL
-from codex_file_tools.server.options import Options
 from codex_file_tools.server.workers import Workers
 
 # A form with no fields, which clients show as a choice between yes and no.

@@ -10,25 +10,25 @@ from typing import NamedTuple
 
 from codex_file_tools import COMMAND
 from codex_file_tools.codex import layers
-from codex_file_tools.codex.hooks import PATCH, SHELL, hooks_on
+from codex_file_tools.codex.config import Options
+from codex_file_tools.codex.hooks import NAMESPACE, PATCH, SHELL, hooks_on
 from codex_file_tools.codex.rules import read_rules
 from codex_file_tools.codex.transcript import Turn
-from codex_file_tools.server.options import Options
 
 ALL_TOOLS = ("read_file", "edit_file", "write_file")
 # An edit needs a read first, and its reply shows lines of the file. So there are no edits without reads.
 _READS_ONLY = ("read_file",)
 _NOTHING = ()
+_EDITS = ("edit_file", "write_file")
 
 _NOT_KNOWN_LOCAL = "It is not certain that Codex works only on the machine that file_tools runs on."
 _ASKS = "Codex asks before each command and patch here, and would not ask before these tools."
 _GUARDED_READS = "Hooks or rules check what the shell reads, and read_file would get past them."
+_GUARDED_REPLIES = "Hooks check what the shell reads, and the replies of edits would get past them."
 _GUARDED_EDITS = "Hooks check what apply_patch changes, and edit_file and write_file would get past them."
-_READS_ON = (
-    "If they keep no file from the model, or are hooks that also judge the calls of mcp__file_tools__read_file, "
-    f"run `{COMMAND} install --reads on`."
-)
-_EDITS_ON = f"If they need not see each edit, or also judge these tools' calls, run `{COMMAND} install --edits on`."
+_JUDGING = f"A hook costs nothing if it fires for the tools' calls too, and its script names {NAMESPACE}."
+_READS_ON = f"If they keep no file from the model, run `{COMMAND} install --reads on`. {_JUDGING}"
+_EDITS_ON = f"If they need not see each edit, run `{COMMAND} install --edits on`. {_JUDGING}"
 
 
 class Offer(NamedTuple):
@@ -73,8 +73,10 @@ def offer(options: Options, home: Path | None, project: Path, turn: Turn | None 
         return nothing
     if options.edits == "off":
         return Offer(_READS_ONLY, "Edits are switched off.", (), f"To have them, run `{COMMAND} install --edits auto`.")
-    if home is not None and options.edits == "auto" and (hooks := hooks_on(PATCH, home, project)):
-        return Offer(_READS_ONLY, _GUARDED_EDITS, [*map(str, hooks)], _EDITS_ON)
+    if home is not None and options.edits == "auto" and (hooks := _passed_by(PATCH, home, project, _EDITS)):
+        return Offer(_READS_ONLY, _GUARDED_EDITS, hooks, _EDITS_ON)
+    if home is not None and options.reads == "auto" and (hooks := _passed_by(SHELL, home, project, _EDITS)):
+        return Offer(_READS_ONLY, _GUARDED_REPLIES, hooks, _READS_ON)
     if options.ask and turn is not None and turn.approval_policy == "never":
         return Offer(_READS_ONLY, "These tools are set to ask before each change, and Codex allows no questions here.")
     return Offer(ALL_TOOLS)
@@ -97,6 +99,11 @@ def _nothing_by_files(options: Options, home: Path, project: Path) -> Offer | No
             cause = f"{path} sets include_environment_context = false, so Codex does not record where a thread works"
             return Offer(_NOTHING, _NOT_KNOWN_LOCAL, [cause], "To have the tools, remove that setting.")
 
-    if options.reads == "auto" and (guards := [*hooks_on(SHELL, home, project), *read_rules(home, project)]):
-        return Offer(_NOTHING, _GUARDED_READS, [*map(str, guards)], _READS_ON)
-    return None
+    if options.reads == "on":
+        return None
+    guards = [*_passed_by(SHELL, home, project, _READS_ONLY), *map(str, read_rules(home, project))]
+    return Offer(_NOTHING, _GUARDED_READS, guards, _READS_ON) if guards else None
+
+
+def _passed_by(native: Sequence[str], home: Path, project: Path, ours: Sequence[str]) -> list[str]:
+    return [str(hook) for hook in hooks_on(native, home, project) if not hook.judges(*ours)]

@@ -1,6 +1,7 @@
 """One call, from raw arguments to the reply. The only place where an error becomes a reply."""
 
 import functools
+import re
 import time
 import traceback
 from collections.abc import Mapping, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from codex_file_tools.codex.config import Options
 from codex_file_tools.codex.origin import origin_of
 from codex_file_tools.codex.profile import sandbox_of
 from codex_file_tools.codex.sandbox import Sandbox
@@ -19,7 +21,6 @@ from codex_file_tools.server.aside import ALL_TOOLS, offer
 from codex_file_tools.server.call import Call, Outcome, Reply
 from codex_file_tools.server.conversation import Conversation, Conversations
 from codex_file_tools.server.diff_view import Diff, TurnDiffs
-from codex_file_tools.server.options import Options
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.encoding import displayable
 from codex_file_tools.tools import FileTools
@@ -116,14 +117,24 @@ class Dispatcher:
 
     def _operate(self, call: Call, caller: Caller) -> str:
         if call.tool == "read_file":
-            return self.tools.read(caller, read_arguments(call.arguments))
+            query = read_arguments(call.arguments)
+            _require_whole_characters(*query.paths)
+            return self.tools.read(caller, query)
         if call.tool == "edit_file":
             with self.tools.taking_edits(caller):
                 path, edits = edit_arguments(call.arguments)
+                _require_whole_characters(path)
             return self.tools.edit(caller, path, edits)
         if call.tool == "write_file":
-            return self.tools.write(caller, *write_arguments(call.arguments))
+            path, request = write_arguments(call.arguments)
+            _require_whole_characters(path)
+            return self.tools.write(caller, path, request)
         raise Refusal(f"There is no tool `{clip(call.tool)}`. The tools are read_file, edit_file and write_file.")
+
+
+def _require_whole_characters(*paths: str) -> None:
+    if half := re.search("[\ud800-\udfff]", " ".join(paths)):
+        raise Refusal(f"`path` holds a lone surrogate (U+{ord(half[0]):X}), which is half a character. Type it again.")
 
 
 def _page_bytes(call: Call, conversation: Conversation) -> int | None:

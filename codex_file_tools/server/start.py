@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from codex_file_tools.codex.config import Options
 from codex_file_tools.codex.home import announced_home
+from codex_file_tools.codex.presence import announce
 from codex_file_tools.errors import Refusal
 from codex_file_tools.server.aside import Offer, offer
 from codex_file_tools.server.descriptions import DescriptionSet, chosen_set
 from codex_file_tools.server.front import Front
-from codex_file_tools.server.options import Options
 from codex_file_tools.server.schemas import tool_list
 from codex_file_tools.settings import load_settings
 
@@ -40,6 +41,7 @@ def start(options: Options, roots: Sequence[Path] = (), descriptions: str | None
         offered = offer(options, home, project).tools
         return [tool for tool in tools if tool["name"] in offered]
 
+    announce()
     with Front(instructions, listing).answering(), _importing_fastmcp():
         from codex_file_tools.codex.profile import default_roots
         from codex_file_tools.server.app import build_server

@@ -84,3 +84,19 @@ def test_the_sandbox_judges_the_path_that_is_used(root):
     for path in ("@.git/config", ".git\\config", '"../outside.txt"', (root.parent / "outside.txt").as_uri()):
         assert not session.read(path).failed
         assert "sandbox does not allow" in session.edit("a", "b", path).text
+
+
+@pytest.mark.parametrize(
+    "path", ["a\ud800.txt", "new/\udc80", "@sub/\udfff/a b.py:12", "*\ud83d.py", "sub/\ud800/**"], ids=ascii
+)
+def test_a_lone_surrogate_is_named(session, root, path):
+    put(root, {"sub/a.py": "a\n"})
+    for tool, more in [
+        ("read_file", {}),
+        ("read_file", {"find": "a"}),
+        ("edit_file", {"old_string": "a", "new_string": "b"}),
+        ("write_file", {"content": "", "verbatim": True}),
+    ]:
+        text, failed = session.call(tool, {"path": path, **more})
+        assert failed and "lone surrogate" in text, (tool, text)
+    assert [entry.name for entry in root.iterdir()] == ["sub"]

@@ -36,6 +36,18 @@ def test_with_a_broken_command_the_native_tools_work(codex, home, root, monkeypa
     assert "the text" in outputs(requests[-1])[0] and NAMESPACE not in json.dumps(requests)
 
 
+@pytest.mark.parametrize("absence", ["switched off for a run", "fails after its listing"])
+def test_a_hard_gate_blocks_nothing_while_the_server_is_absent(one_codex, home, root, absence):
+    run(["install", "--gate", "hard"])
+    trust_hooks(one_codex, root)
+    put(home, {"broken/fastmcp.py": "raise ImportError"})
+    entry = {"enabled": False} if absence.startswith("switched") else {"env": {"PYTHONPATH": str(home / "broken")}}
+    calls = [Call("read_file", {"path": "f.txt"}), Call("shell", "cat f.txt")]
+    settings = {"mcp_servers": {"file_tools": entry}}
+    failed, catted = outputs(play(one_codex, put(root, {"f.txt": "the text\n"}), calls, settings=settings)[-1])
+    assert "the text" not in failed and "the text" in catted
+
+
 def test_after_a_slow_start_the_tools_join_a_later_request(codex, home, root, monkeypatch):
     """The server starts only once the model's first command has run, and that command waits for it to be up."""
     server = f"until [ -e go ]; do sleep 0.1; done\n'{own_command()[0]}' serve | tee replies"

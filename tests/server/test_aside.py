@@ -9,12 +9,12 @@ import threading
 import pytest
 import tomlkit
 
+from codex_file_tools.codex.config import Options, parse_options
 from codex_file_tools.codex.home import announced_home
 from codex_file_tools.codex.profile import CAPABILITY
 from codex_file_tools.server import conversation
 from codex_file_tools.server.aside import ALL_TOOLS, offer
 from codex_file_tools.server.dispatch import Dispatcher
-from codex_file_tools.server.options import Options, usual_options
 from codex_file_tools.settings import Settings
 from fake_thread import FakeThread
 from support import needs_symlinks, put, start_server
@@ -89,6 +89,27 @@ def test_what_is_offered_is_what_is_served(root, home, name):
     offered = offer(Options(**options), put(home / "codex", files), root)
     assert offered.tools == served(FakeThread(root).script(), root, **options) == expected
     assert expected == ALL or (offered.reason and offered.remedy)
+
+
+@pytest.mark.parametrize(
+    ("matcher", "command", "expected"),
+    [
+        ("*", 'python3 "{home}/my hooks/judge.py" --strict', ALL),
+        ("Bash|Edit|mcp__file_tools__.*", "~/judge.sh", ALL),
+        ("Bash|mcp__file_tools__read_file", "~/judge.sh", READS),
+        ("Edit|mcp__file_tools__edit_file", "~/judge.sh", READS),
+        ("Bash", "~/judge.sh", NOTHING),
+        ("(", "~/judge.sh", NOTHING),
+        ("*", "~/commands-only.sh", NOTHING),
+        ("*", "~/commands-only.sh --log ~/calls.log", NOTHING),
+        ("*", "./judge.sh", NOTHING),
+    ],
+)
+def test_a_hook_that_fires_for_our_calls_and_was_written_for_them(root, home, monkeypatch, matcher, command, expected):
+    put(home, dict.fromkeys(["my hooks/judge.py", "judge.sh", "calls.log"], "mcp__file_tools__read_file"))
+    monkeypatch.chdir(put(home, {"commands-only.sh": "jq .tool_input.command"}))
+    put(home / "codex", hook(matcher, command=command.format(home=home)))
+    assert served(FakeThread(root).script(), root) == expected
 
 
 def test_the_user_is_told_the_cause_and_the_way_out_and_the_model_neither(root, home):
@@ -198,10 +219,10 @@ def test_nothing_relative_names_the_home(home, monkeypatch):
 
 
 def test_only_the_usual_flags_go_round_the_parser():
-    assert usual_options(["--ask", "--edits", "off"]) == Options("off", True)
-    assert usual_options(["--reads", "on", "--edits", "on"]) == Options("on", reads="on")
-    assert usual_options([]) == Options("auto", False)
-    assert [usual_options(flags) for flags in (["--edits"], ["--edits", "no"], ["--root", "."])] == [None] * 3
+    assert parse_options(["--ask", "--edits", "off"]) == Options("off", True)
+    assert parse_options(["--reads=on", "--edits", "on"]) == Options("on", reads="on")
+    for flags in ([], ["--edits"], ["--edits", "no"], ["--root", "."]):
+        assert parse_options(flags) == Options("auto", False, others=tuple(flags))
 
 
 def test_the_rule_is_light_enough_for_the_first_listing():

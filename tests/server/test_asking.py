@@ -1,10 +1,9 @@
 """The question before each change, under `--ask`. test_safeguards_in_codex.py has it with Codex."""
 
-from codex_file_tools.codex.config import own_command
+from codex_file_tools.codex.config import Options, own_command
 from codex_file_tools.harness.rpc import CLIENT_INFO, McpClient, workspace_meta
 from codex_file_tools.server.call import Call
 from codex_file_tools.server.dispatch import Dispatcher
-from codex_file_tools.server.options import Options
 from codex_file_tools.settings import Settings
 from fake_thread import FakeThread
 from support import put, start_server

@@ -38,12 +38,14 @@ FIELDS = [
     *("type", "payload", "turn_context", "approval_policy", "session_meta", "history_base", "end_byte_offset"),
     *("world_state", "full", "state", "environments", "local", "remote"),
 ]
-# Blocks a call whose `tool_input` names a.txt in the given key.
+# Each blocks a call that names a.txt. Like most hooks, the first knows only of commands.
 GUARD = """import json, sys
-if "a.txt" in str(json.load(sys.stdin)["tool_input"].get(sys.argv[1])):
+call = json.load(sys.stdin)
+if "a.txt" in str(call["tool_input"].get("command")):
     print("kept by the hook", file=sys.stderr)
     sys.exit(2)
 """
+JUDGE = GUARD.replace('"command"', '"path" if call["tool_name"].startswith("mcp__file_tools") else "command"')
 
 
 def write(path, content="new\n"):
@@ -215,23 +217,18 @@ def test_a_guard_that_is_added_counts_at_once_and_costs_the_next_thread_no_turn(
 
 @needs_posix_shell
 def test_a_secret_that_a_hook_keeps_from_cat(one_codex, workspace, home):
-    def guard(matcher, key):
-        command = f"{sys.executable} {put(home, {'guard.py': GUARD}) / 'guard.py'} {key}"
-        return {"matcher": matcher, "hooks": [{"type": "command", "command": command}]}
-
-    hooks = {"PreToolUse": [guard(".*", "command"), guard(f"{NAMESPACE}__read_file", "path")]}
+    command = f"{sys.executable} {put(home, {'guard.py': GUARD}) / 'guard.py'}"
+    hooks = {"PreToolUse": [{"matcher": ".*", "hooks": [{"type": "command", "command": command}]}]}
     configure(one_codex, hooks=hooks, **DIRECT)
     trust_hooks(one_codex, workspace)
     _, requests = play(one_codex, workspace, [[CAT], [SEARCH]])
     catted, searched = outputs(requests[-1])
     assert not our_tools(requests[0]) and "kept by the hook" in catted and "|one" not in searched
 
-    # The user vouches for the second hook, which does judge our calls.
-    reads_on = {"file_tools": {"args": [*server_entry()["args"], "--reads", "on"]}}
-    put(workspace, {"b.txt": "open\n"})
-    _, requests = play(one_codex, workspace, [[READ], [Call("read_file", {"path": "b.txt"})]], mcp_servers=reads_on)
-    kept, shown = outputs(requests[-1])
-    assert "kept by the hook" in kept and "1|open" in shown
+    put(home, {"guard.py": JUDGE})
+    _, requests = play(one_codex, workspace, [[READ], [EDIT], [write("b.txt")]])
+    read, edited, _ = outputs(requests[-1])
+    assert "kept by the hook" in read and "kept by the hook" in edited and names(workspace) == {"b.txt"}
 
 
 @pytest.fixture

@@ -87,11 +87,12 @@ class Hunk:
         if top is None:
             return
         name, old, new = DEFINITION.match(self.above[top])[1].strip(), "".join(self.old), "".join(self.new)
-        if old.strip():
-            yield "start_at, whole lines", {"start_at": name, "old_string": old, "new_string": new}
-            yield "start_at, bare", {"start_at": name, "old_string": old.strip(), "new_string": new.strip()}
         lines = self.above[top:] + self.old + self.below
         rest = _length_of_block(lines) - len(self.above[top:] + self.old)
+        if old.strip():
+            form = "start_at" if rest >= 0 else "start_at, past its definition"
+            yield f"{form}, whole lines", {"start_at": name, "old_string": old, "new_string": new}
+            yield f"{form}, bare", {"start_at": name, "old_string": old.strip(), "new_string": new.strip()}
         if rest >= 0:
             whole = [self.above[top:] + middle + self.below[:rest] for middle in (self.old, self.new)]
             for call in _first_and_last(whole[0], "".join(whole[1])):

@@ -42,7 +42,8 @@ CASES = [
     served("in the middle of a name", "a.py", "def old():\n    if x:\n        return result_cache\n    return result\n", edit("def old(", "def new():\n    return 1", through="return result"), "def new():\n    return 1\n"),
     served("at an inner brace", "a.js", "function f() {\n  if (a) {\n  }\n  y();\n}\n", edit("function f() {", "function f() {}", through="}"), "function f() {}\n"),
     refused("at an early return", "a.py", "def f(x):\n    if x:\n        return None\n    log()\n    return None\n", edit("def f(", "def f(x):\n    return 1", through="return None"), "could end at"),
-    served("at a far exact match", "a.py", "def a(x):\n    return x  \n\ndef b(x):\n    return x\n", edit("def a(", "def a():\n    pass\n", through="    return x\n"), "def a():\n    pass\n\ndef b(x):\n    return x\n"),
+    refused("at a far exact match", "a.py", "def a(x):\n    return x  \n\ndef b(x):\n    return x\n", edit("def a(", "def a():\n    pass\n", through="    return x\n"), "could end at lines 2, 5"),
+    refused("at a near loose match", "a.go", "// if a {\n// \t}\n// }\n", edit("// if", "", through="// }\n"), "could end at lines 2, 3"),
     # Indentation.
     refused("old_string starts inside the indent", "a.py", "def f():\n    if a:\n        x = 1\n", edit("    x = 1", "    x = 1\n    z = 2"), "unclear"),
     refused("`done` is no closer here", "a.py", "def f():\n    x = 1\n", edit("x = 1", "x = 1\ndone.set()"), "unclear"),

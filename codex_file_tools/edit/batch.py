@@ -85,7 +85,8 @@ class Batch:
 
     def _unseen(self, edit: Edit, match: Match) -> Iterator[Lacking]:
         quoted = (edit.anchor, edit.through) if edit.through else None
-        for start, end in match.anchors:
+        for span in match.anchors:
+            start, end = span.past_line_break(self.document.text)
             for one in self.check.lacking(self.document, start, end, is_unique=match.is_unique, quoted=quoted):
                 yield replace(one, line=self._history.original(one.line))
 

@@ -160,7 +160,8 @@ class Locator:
             return spans[0]
         are_all = len(spans) < _MAX_COUNTED
         if is_exact and are_all:
-            index = self._check.only_one_seen([self._document.lines_of(*span) for span in spans])
+            lines = [self._document.lines_of(*span.past_line_break(self._document.text)) for span in spans]
+            index = self._check.only_one_seen(lines)
             if index is not None:
                 self._match.notes.append(f"{argument} matches {len(spans)} times, so the one shown to you was taken")
                 return spans[index]

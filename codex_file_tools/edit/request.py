@@ -16,6 +16,10 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def past_line_break(self, text: str) -> "Span":
+        """Without a line break that it starts with, which is all that it has of the line above."""
+        return Span(self.start + 1, self.end) if text.startswith("\n", self.start, self.end - 1) else self
+
 
 @dataclass(frozen=True)
 class Edit:

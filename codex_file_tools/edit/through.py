@@ -33,7 +33,7 @@ def extended(
 
 
 def _occurrences(text: str, through: str, start: int) -> list[Span]:
-    """By their ends. One with other whitespace counts too, or a far exact one would win over the near one."""
+    """By their ends. One with other whitespace counts too, so that a far exact one is not taken in its place."""
     starts_by_end = {position + len(through): position for position in occurrences(text, through, start=start)}
     # The indents in `through` pick a depth, so they must be the file's, unless nothing else matches.
     has_exact = bool(starts_by_end)
@@ -76,6 +76,13 @@ class _Ends:
                 [first.end - 1],
             )
         if document.text[first.start : first.end] != edit.through:
+            later = (
+                one
+                for one in self._found[index : index + _MAX_RIVALS]
+                if document.text[one.start : one.end] == edit.through
+            )
+            if exact := next(later, None):
+                raise _unclear([first, exact])
             self.notes.add("matched with different whitespace")
         return self._chosen(change, line, index)
 

@@ -122,3 +122,11 @@ def test_start_at_reaches_the_code_around_its_definition_and_says_so(session):
     target = session.given(TWO, "a.py")
     assert "past the definition" in session.edit("c = 3", "c = 4", "a.py", start_at="def b").text
     assert target.read_text() == TWO.replace("3", "4")
+
+
+@pytest.mark.parametrize("more", [{}, {"start_at": "pad5 "}])
+def test_a_line_whose_break_alone_is_quoted_need_not_be_shown(session, root, more):
+    put(root, {"f.txt": f"top\nx = 1\n{FILLER}x = 1\n"})
+    session.read(offset=-1)
+    assert not session.edit("\nx = 1", "\nx = 2", **more).failed
+    assert (root / "f.txt").read_text() == f"top\nx = 1\n{FILLER}x = 2\n"

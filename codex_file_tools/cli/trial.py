@@ -36,23 +36,18 @@ def run(
     """Run a trial, or resume the one in --out with the options that it had."""
     from codex_file_tools.lab.trial import command
 
-    options = command.Options(
-        tasks=tasks,
-        arms=arms,
-        rounds=rounds,
-        model=model,
-        out=out,
-        seed=seed,
-        jobs=jobs,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        ask_why=ask_why,
-        scripted=scripted,
-        yes=yes,
-        weights=weights,
-        codex=codex,
-    )
-    return command.run(options)
+    options = {
+        "rounds": rounds,
+        "model": model or None,
+        "seed": seed,
+        "timeout": timeout,
+        "max_tokens": max_tokens,
+        "weights": weights,
+        "ask_why": ask_why or None,
+        "scripted": scripted or None,
+    }
+    given = {key: value for key, value in options.items() if value is not None}
+    return command.run(tasks, arms, given, out=out, jobs=jobs, yes=yes, executable=codex)
 
 
 @app.command
@@ -97,14 +92,13 @@ def task(
     out: Annotated[Path, Parameter(help="The task's new folder, or for a range the folder of the new tasks.")],
     setup: Annotated[str, Parameter(help="A command that installs what the check needs, outside the sandbox.")] = "",
     repo: Annotated[Path, Parameter(help="The repository.")] = Path(),
-    prompt: Annotated[str | None, Parameter(help="For one commit. Default: its message.")] = None,
     jobs: Annotated[int, POSITIVE, Parameter(help="Commits to try at a time.")] = 1,
     codex: CodexPath = None,
 ) -> int:
     """Turn your commits into tasks."""
     from codex_file_tools.lab.trial.tasks.from_commits import Recipe, make_tasks
 
-    return make_tasks(commit, Recipe(repo, check, setup, prompt), out, jobs, codex)
+    return make_tasks(commit, Recipe(repo, check, setup), out, jobs, codex)
 
 
 @app.command

@@ -6,7 +6,7 @@ import re
 from codex_file_tools.gate.uses import Use
 from codex_file_tools.paths import is_inside
 
-_READERS = ("cat", "head", "tail", "nl", "sed")
+READERS = ("cat", "head", "tail", "nl", "sed")
 
 
 def command_uses(command: str, cwd: str, project: str) -> list[list[Use]]:
@@ -40,7 +40,7 @@ def _may_use_files(command: str) -> bool:
         redirections = command.replace(" ", "").replace(">&", "").replace(">/dev/null", "")
         if ">" in redirections or "tee" in command:
             return True
-    return any(_may_start_a_pipeline(name, command) for name in _READERS if name in command)
+    return any(_may_start_a_pipeline(name, command) for name in READERS if name in command)
 
 
 def _may_start_a_pipeline(name: str, command: str) -> bool:

@@ -81,10 +81,9 @@ def _redirected(node: Node) -> list[list[Command]]:
 def _redirect(command: Command, node: Node) -> None:
     parts = {child.type: child for child in node.children}
     if node.type == "heredoc_redirect":
-        command.typed_input = _here_document(node, parts)
+        command.typed_input = _here_document(parts)
     elif node.type == "herestring_redirect":
-        word = _word(node.named_children[-1])
-        command.typed_input = None if word is None else word + "\n"
+        command.typed_input = _word(node.named_children[-1])
     elif node.type == "file_redirect":
         # In `echo a > file b`, the grammar takes b for a second destination.
         target, *arguments = [_word(child) for child in node.children_by_field_name("destination")] or [None]
@@ -97,12 +96,10 @@ def _redirect(command: Command, node: Node) -> None:
             command.appends = ">>" in parts or "&>>" in parts
 
 
-def _here_document(node: Node, parts: dict[str, Node]) -> str | None:
+def _here_document(parts: dict[str, Node]) -> str | None:
     if "heredoc_body" not in parts:
         return ""
-    # The grammar leaves the first line's indent out of the body.
-    before_body = (node.text or b"")[: parts["heredoc_body"].start_byte - node.start_byte].decode()
-    body = before_body.partition("\n")[2] + _text(parts["heredoc_body"])
+    body = _text(parts["heredoc_body"])
     if "<<-" in parts:
         body = "\n".join(line.lstrip("\t") for line in body.split("\n"))
     is_quoted = _text(parts["heredoc_start"])[0] in "'\"\\"

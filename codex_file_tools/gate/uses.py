@@ -9,15 +9,12 @@ class Use:
         tool: str,
         path: str,
         *,
-        lines: int | None = None,
         appends: bool = False,
         by_patch: bool = False,
         is_replaceable: bool = True,
     ) -> None:
         self.tool = tool
         self.path = path
-        # The most lines that a read shows, if the command sets a bound.
-        self.lines = lines
         # Appending to a missing file creates it, which is the job of write_file.
         self.appends = appends
         self.by_patch = by_patch

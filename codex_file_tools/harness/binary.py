@@ -114,6 +114,13 @@ class Codex:
             raise Refusal(f"--codex {given} is not a program.")
         return cls(os.path.abspath(found), home) if found else None
 
+    @classmethod
+    def required(cls, given: str | None, home: Path) -> "Codex":
+        codex = cls.find(given, home)
+        if codex is None:
+            raise Refusal("Codex is not on PATH. Install it, or pass --codex PATH.")
+        return codex
+
     @property
     def env(self) -> dict[str, str]:
         return {**os.environ, "CODEX_HOME": str(self.home)}

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,38 +23,38 @@ OFFLINE: dict[str, Any] = {
 
 
 class Call(NamedTuple):
-    """One of our tools with its arguments, `shell` with a command, `apply_patch` with a patch or `script` with code."""
+    """A server's tool and arguments, `shell` with a command, `apply_patch` with a patch or `script` with code."""
 
     tool: str
     input: Any
+    server: str = SERVER_NAME
 
     def javascript(self) -> str:
         """The call in code mode, printing no more than the model needs."""
+        typed = json.dumps(self.input, default=str)
         if self.tool == "script":
             return str(self.input)
         if self.tool == "shell":
-            return f"text((await tools.exec_command({_literal({'cmd': self.input})})).output);"
+            return f"text((await tools.exec_command({{cmd:{typed}}})).output);"
         if self.tool == "apply_patch":
-            return f"text(await tools.apply_patch({_literal(self.input)}));"
-        return f"text((await tools.{NAMESPACE}__{self.tool}({_literal(self.input)})).content[0].text);"
+            return f"text(await tools.apply_patch({typed}));"
+        return f"text((await tools.mcp__{self.server}__{identifier(self.tool)}({typed})).content[0].text);"
 
     def direct(self) -> Item:
         if self.tool == "shell":
             return {"type": "function_call", "name": "exec_command", "arguments": json.dumps({"cmd": self.input})}
         if self.tool == "apply_patch":
             return {"type": "custom_tool_call", "name": "apply_patch", "input": self.input}
-        return {"type": "function_call", "namespace": NAMESPACE, "name": self.tool, "arguments": json.dumps(self.input)}
+        name, arguments = identifier(self.tool), json.dumps(self.input, default=str)
+        return {"type": "function_call", "namespace": f"mcp__{self.server}", "name": name, "arguments": arguments}
 
 
 Turn = Sequence[Call] | str
 
 
-def _literal(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{key}:{_literal(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(_literal, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
+def identifier(name: str) -> str:
+    """What Codex makes of the name of a server or a tool."""
+    return re.sub(r"\W", "_", name, flags=re.ASCII)
 
 
 def offered_tools(request: Item) -> list[Item]:

@@ -1,6 +1,7 @@
 """What a model did in a transcript, by route. Shell commands are classified as the gate classifies them."""
 
 import contextlib
+import json
 import os
 import re
 from collections import Counter
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from codex_file_tools import SERVER_NAME
 from codex_file_tools.errors import Refusal
-from codex_file_tools.gate.classify import command_uses
+from codex_file_tools.gate.classify import READERS, command_uses
 from codex_file_tools.lab.programs import invocations
 from codex_file_tools.lab.transcripts import ToolCall, Transcript, read_transcript
 from codex_file_tools.server.arguments import edit_arguments
@@ -58,22 +59,16 @@ def measure(paths: Sequence[Path]) -> Measured:
     measured = Measured()
     for transcript in main_first:
         measured.counts.update(activity(transcript))
-        measured.calls += [_logged(call, transcript.cwd) for call in transcript.calls]
+        measured.calls += [_logged(call) for call in transcript.calls]
         measured.model = measured.model or transcript.model
         measured.thread = measured.thread or transcript.thread
     return measured
 
 
-def _logged(call: ToolCall, project: str) -> LoggedCall:
-    output = clip(call.output or "", _LOGGED_CHARACTERS)
-    if call.kind == "shell":
-        # A command is kept whole, since the report looks for rivals in it.
-        return LoggedCall("shell", call.input, output, call.failed)
-    if call.kind == "patch":
-        # Codex records absolute paths, of which the project's own part tells a reader nothing.
-        changes = [f"{file.path.removeprefix(project + os.sep)}\n{file.text}" for file in call.files]
-        return LoggedCall("apply_patch", clip("\n".join(changes), _LOGGED_CHARACTERS), output, call.failed)
-    return LoggedCall(call.tool, clip(call.input, _LOGGED_CHARACTERS), output, call.failed, call.server)
+def _logged(call: ToolCall) -> LoggedCall:
+    # A command is kept whole, since the report looks for rivals in it.
+    typed = call.input if call.tool == "shell" else clip(call.input, _LOGGED_CHARACTERS)
+    return LoggedCall(call.tool, typed, clip(call.output or "", _LOGGED_CHARACTERS), call.failed, call.server)
 
 
 def activity(transcript: Transcript) -> Counter[str]:
@@ -86,21 +81,21 @@ def activity(transcript: Transcript) -> Counter[str]:
     )
     for tokens in transcript.requests:
         counts.update(tokens)
-    has_patch_records = any(call.kind == "patch" for call in transcript.calls)
+    has_patch_records = any(call.tool == "apply_patch" for call in transcript.calls)
     since_last_edit: set[tuple[str, ...]] = set()
     for call in transcript.calls:
-        if call.kind == "patch":
-            own = _patch(call)
-        elif call.kind == "shell":
+        if call.server:
+            own = _mcp(call)
+        elif call.tool == "shell":
             own = _shell(call, transcript.cwd, has_patch_records)
         else:
-            own = _mcp(call)
+            own = _patch(call)
         counts.update(own)
 
         # A failing test run is no tool error.
-        if call.failed and (call.kind == "mcp" or any(own[key] for key in (*READS, *EDITS))):
+        if call.failed and (call.server or any(own[key] for key in (*READS, *EDITS))):
             counts["tool_errors"] += 1
-        identity = (call.kind, call.tool, call.cwd, call.input)
+        identity = (call.server, call.tool, call.cwd, call.input)
         if call.input and identity in since_last_edit:
             counts["exact_repeats"] += 1
         if not call.failed and any(own[key] for key in EDITS):
@@ -110,13 +105,13 @@ def activity(transcript: Transcript) -> Counter[str]:
 
 
 def _patch(call: ToolCall) -> Counter[str]:
-    hunks = [file.hunks for file in call.files if file.hunks]
-    return Counter(edits_patch=max(1, len(call.files)), replacements=sum(hunks), measured_edits=len(hunks))
+    hunks = list(filter(None, call.hunks))
+    return Counter(edits_patch=max(1, len(call.hunks)), replacements=sum(hunks), measured_edits=len(hunks))
 
 
 def _shell(call: ToolCall, project: str, has_patch_records: bool) -> Counter[str]:
     try:
-        uses = [use for group in command_uses(call.command, os.path.join(project, call.cwd), project) for use in group]
+        uses = [use for group in command_uses(call.input, os.path.join(project, call.cwd), project) for use in group]
     except (RecursionError, MemoryError, ValueError):
         return Counter()  # Like the gate, pass over a command that is too strange to parse.
     counts = Counter[str]()
@@ -127,14 +122,15 @@ def _shell(call: ToolCall, project: str, has_patch_records: bool) -> Counter[str
             counts["edits_shell"] += 1
         elif not has_patch_records:
             counts["edits_patch"] += 1
-    for invocation in invocations(call.command):
+    only_reads = True
+    for invocation in invocations(call.input):
+        only_reads = only_reads and any(map(invocation.runs, (*READERS, "cd")))
         # `rg --files` lists names, and searches no text.
         if any(map(invocation.runs, _SEARCH_PROGRAMS)) and not invocation.runs("rg --files"):
             counts["searches_shell"] += 1
-    if counts["reads_shell"] and call.output is not None and not call.failed:
-        # The output may also hold that of other commands, so the lines asked for are an upper bound.
-        printed = len(call.output.removesuffix("\n").split("\n"))
-        counts["read_lines"] = min(printed, sum(use.lines or printed for use in uses if use.is_read))
+    # Otherwise the output also holds that of other commands.
+    if only_reads and counts["reads_shell"] and call.output is not None and not call.failed:
+        counts["read_lines"] = len(call.output.removesuffix("\n").split("\n"))
         counts["measured_reads"] = counts["reads_shell"]
     return counts
 
@@ -142,14 +138,15 @@ def _shell(call: ToolCall, project: str, has_patch_records: bool) -> Counter[str
 def _mcp(call: ToolCall) -> Counter[str]:
     """Another server's tools are known only by their names and those of their arguments."""
     route = "tools" if call.server == SERVER_NAME else "other_mcp"
-    if route == "other_mcp" and not any(re.search("path|file", key) for key in call.arguments):
+    arguments = json.loads(call.input)
+    if route == "other_mcp" and not any(re.search("path|file", key) for key in arguments):
         return Counter()
     counts = Counter[str]()
-    if route == "tools" and (call.arguments.get("find") or call.arguments.get("regex")):
+    if route == "tools" and (arguments.get("find") or arguments.get("regex")):
         # This does the job of rg, which is no read either.
         counts["searches_tools"] = 1
     elif re.search("read|view", call.tool):
-        paths = call.arguments.get("path") or call.arguments.get("paths")
+        paths = arguments.get("path") or arguments.get("paths")
         files = len(paths) if isinstance(paths, list) else 1
         counts[f"reads_{route}"] = files
         if not call.failed:
@@ -158,7 +155,7 @@ def _mcp(call: ToolCall) -> Counter[str]:
         counts[f"edits_{route}"] = 1
         # A whole file's content, and arguments that are not valid, hold no replacements.
         with contextlib.suppress(Refusal):
-            _, edits = edit_arguments(call.arguments)
+            _, edits = edit_arguments(arguments)
             counts.update(replacements=len(edits), measured_edits=1)
     return counts
 

@@ -4,9 +4,8 @@ import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from codex_file_tools import SERVER_NAME
 from codex_file_tools.codex.config import codex_home
@@ -19,12 +18,12 @@ from codex_file_tools.lab.transcripts import read_transcript, rollouts, rollouts
 from codex_file_tools.lab.trial import RUN_FOLDER_PREFIX
 
 Split = Literal["model", "project", "tools"]
+_ROWS = (("sessions", "sessions", ",.0f"), *ROUTE_ROWS, *SHARE_ROWS, *WORK_ROWS)
 _COLUMNS_IN_A_TABLE = 4
 _SECONDS_IN_A_DAY = 24 * 60 * 60
 
 
-@dataclass(frozen=True)
-class _Rollout:
+class _Rollout(NamedTuple):
     """What is kept of one transcript. A session may have several."""
 
     session: str
@@ -32,19 +31,6 @@ class _Rollout:
     project: str
     has_our_tools: bool
     counts: Counter[str]
-
-
-@dataclass
-class _Group:
-    sessions: set[str] = field(default_factory=set)
-    counts: Counter[str] = field(default_factory=Counter)
-
-    def add(self, rollout: _Rollout) -> None:
-        self.sessions.add(rollout.session)
-        self.counts.update(rollout.counts)
-
-    def summary(self, weights: Sequence[float]) -> Summary:
-        return summarize(self.counts, len(self.sessions), weights)
 
 
 def stats(paths: list[Path], days: int | None, split: Split, weights: Sequence[float] | None, as_json: bool) -> None:
@@ -60,17 +46,19 @@ def stats(paths: list[Path], days: int | None, split: Split, weights: Sequence[f
         record = {
             "format": 1,
             "weights": list(weights),
-            "models": _figures(_groups(found, "model"), weights),
-            "projects": _figures(_groups(found, "project"), weights),
-            "tools": _figures(_groups(found, "tools"), weights),
+            "models": _summaries(found, "model", weights),
+            "projects": _summaries(found, "project", weights),
+            "tools": _summaries(found, "tools", weights),
             "skipped": skipped,
         }
         print(json.dumps(record, indent=2))
         return
 
-    groups = list(_groups(found, split).items())
-    for start in range(0, len(groups), _COLUMNS_IN_A_TABLE):
-        print(_table(dict(groups[start : start + _COLUMNS_IN_A_TABLE]), weights), end="\n\n")
+    summaries = _summaries(found, split, weights)
+    for start in range(0, len(summaries), _COLUMNS_IN_A_TABLE):
+        names = list(summaries)[start : start + _COLUMNS_IN_A_TABLE]
+        rows = summary_rows([summaries[name] for name in names], _ROWS, "session")
+        print(table([["", *names], *rows]), end="\n\n")
     print(f"{formula(weights)}.")
     if split == "tools":
         print("These sessions did different work, so a difference in cost proves nothing. That takes a trial.")
@@ -118,30 +106,15 @@ def _printable(text: str) -> str:
     return "".join(filter(str.isprintable, text)) or "unknown"
 
 
-def _groups(found: list[_Rollout], split: Split) -> dict[str, _Group]:
+def _summaries(found: list[_Rollout], split: Split, weights: Sequence[float]) -> dict[str, Summary]:
     with_ours = {rollout.session for rollout in found if rollout.has_our_tools}
-    groups: dict[str, _Group] = defaultdict(_Group)
-    everything = _Group()
+    groups: dict[str, list[_Rollout]] = defaultdict(list)
     for rollout in found:
-        if split == "tools":
-            name = "with our tools" if rollout.session in with_ours else "without"
-        else:
-            name = rollout.model if split == "model" else rollout.project
-        groups[name].add(rollout)
-        everything.add(rollout)
-    return {name: groups[name] for name in sorted(groups)} | {"all": everything}
-
-
-def _figures(groups: dict[str, _Group], weights: Sequence[float]) -> dict[str, object]:
-    return {name: {"sessions": len(group.sessions), **asdict(group.summary(weights))} for name, group in groups.items()}
-
-
-def _table(groups: dict[str, _Group], weights: Sequence[float]) -> str:
-    summaries = [group.summary(weights) for group in groups.values()]
-    return table(
-        [
-            ["", *groups],
-            ["sessions", *(f"{len(group.sessions):,}" for group in groups.values())],
-            *summary_rows(summaries, [*ROUTE_ROWS, *SHARE_ROWS, *WORK_ROWS], "session"),
-        ]
-    )
+        tools = "with our tools" if rollout.session in with_ours else "without"
+        groups[{"model": rollout.model, "project": rollout.project, "tools": tools}[split]].append(rollout)
+    summaries = {}
+    for name, group in [*sorted(groups.items()), ("all", found)]:
+        sessions = len({rollout.session for rollout in group})
+        counts = sum((rollout.counts for rollout in group), Counter[str]())
+        summaries[name] = {"sessions": sessions, **summarize(counts, sessions, weights)}
+    return summaries

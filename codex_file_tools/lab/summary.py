@@ -2,42 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from codex_file_tools.lab.activity import EDITS, READS, SEARCHES
 from codex_file_tools.lab.cost import cost_of
 from codex_file_tools.lab.table import number, quotient
 
-_TOTALS = ("calls", "tool_errors", "exact_repeats", "gate_rejections", "gate_notices")
-
-
-@dataclass(frozen=True)
-class Summary:
-    """Calls are totals. Tokens, requests and cost are means for one run or session; None stands for 0 of 0."""
-
-    reads_tools: int
-    reads_shell: int
-    reads_other_mcp: int
-    edits_tools: int
-    edits_patch: int
-    edits_shell: int
-    edits_other_mcp: int
-    searches_tools: int
-    searches_shell: int
-    adoption: float | None
-    lines_per_read: float | None
-    replacements_per_edit: float | None
-    uncached: float | None
-    cache_writes: float | None
-    cached: float | None
-    output: float | None
-    requests: float | None
-    cost: float | None
-    calls: int
-    tool_errors: int
-    exact_repeats: int
-    gate_rejections: int
-    gate_notices: int
+# Figures by their key in the JSON. None stands for 0 of 0.
+Summary = dict[str, float | None]
+_TOTALS = (*READS, *EDITS, *SEARCHES, "calls", "tool_errors", "exact_repeats", "gate_rejections", "gate_notices")
+_MEANS = ("uncached", "cache_writes", "cached", "output", "requests")
 
 
 def share_by(counts: Counter[str], route: str) -> float | None:
@@ -47,21 +20,18 @@ def share_by(counts: Counter[str], route: str) -> float | None:
 
 
 def summarize(counts: Counter[str], runs: int, weights: Sequence[float]) -> Summary:
-    return Summary(
-        **{key: counts[key] for key in (*READS, *EDITS, *SEARCHES, *_TOTALS)},
-        adoption=share_by(counts, "tools"),
-        lines_per_read=quotient(counts["read_lines"], counts["measured_reads"]),
-        replacements_per_edit=quotient(counts["replacements"], counts["measured_edits"]),
-        uncached=quotient(counts["uncached"], runs),
-        cache_writes=quotient(counts["cache_writes"], runs),
-        cached=quotient(counts["cached"], runs),
-        output=quotient(counts["output"], runs),
-        requests=quotient(counts["requests"], runs),
-        cost=quotient(cost_of(counts, weights), runs),
-    )
+    """Calls are totals. Tokens, requests and cost are means for one run or session."""
+    return {
+        **{key: counts[key] for key in _TOTALS},
+        **{key: quotient(counts[key], runs) for key in _MEANS},
+        "cost": quotient(cost_of(counts, weights), runs),
+        "adoption": share_by(counts, "tools"),
+        "lines_per_read": quotient(counts["read_lines"], counts["measured_reads"]),
+        "replacements_per_edit": quotient(counts["replacements"], counts["measured_edits"]),
+    }
 
 
-# A field, its label and its format.
+# A key, its label and its format.
 Rows = Sequence[tuple[str, str, str]]
 ROUTE_ROWS: Rows = (
     *((key, f"searches: {route}", ",.0f") for key, route in SEARCHES.items()),
@@ -90,7 +60,7 @@ def summary_rows(summaries: Sequence[Summary], wanted: Rows, unit: str) -> list[
     """A column for each summary, and no row that is all zero. `unit` is what the means are for: a run or a session."""
     rows = []
     for key, label, form in wanted:
-        values = [getattr(summary, key) for summary in summaries]
+        values = [summary[key] for summary in summaries]
         if any(values):
             rows.append([label.format(unit=unit), *(number(value, form) for value in values)])
     return rows

@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -35,36 +36,20 @@ _CLOCK_SLACK = 2
 
 
 @dataclass
-class PatchedFile:
-    path: str
-    hunks: int
-    text: str
-
-
-@dataclass
 class ToolCall:
-    """A shell call has a `command`, a patch has `files`, and an MCP call has `server`, `tool` and `arguments`."""
+    """`tool` is shell, apply_patch, or a tool of `server`."""
 
-    kind: Literal["shell", "patch", "mcp"]
-    command: str = ""
-    cwd: str = ""
-    files: list[PatchedFile] = field(default_factory=list)
-    server: str = ""
-    tool: str = ""
-    arguments: dict[str, Any] = field(default_factory=dict)
+    tool: str
+    # The command, the changes or the arguments as JSON. Of a patch that did not apply, Codex records only the error.
+    input: str = ""
     output: str | None = None
     failed: bool = False
+    server: str = ""
+    cwd: str = ""
+    # For each file of a patch.
+    hunks: list[int] = field(default_factory=list)
     # Taken from what the model asked for, as opposed to Codex's record of what ran.
     asked: bool = False
-
-    @property
-    def input(self) -> str:
-        """Empty for a patch that did not apply, of which Codex records only the error."""
-        if self.kind == "shell":
-            return self.command
-        if self.kind == "patch":
-            return "\n".join(f"{file.path}\n{file.text}" for file in self.files)
-        return json.dumps(self.arguments, sort_keys=True, ensure_ascii=False)
 
 
 @dataclass
@@ -145,7 +130,7 @@ class _Reader:
     def finished(self) -> Transcript:
         """Codex's own records also cover calls inside code mode, but a `legacy` thread keeps none for the shell."""
         transcript = self.transcript
-        has_records = any(call.kind == "shell" and not call.asked for call in transcript.calls)
+        has_records = any(call.tool == "shell" and not call.asked for call in transcript.calls)
         transcript.calls = [
             call
             for call in transcript.calls
@@ -189,7 +174,7 @@ class _Reader:
         elif kind == "token_usage_record" and payload.get("thread_id", transcript.thread) == transcript.thread:
             transcript.requests.append(_tokens(payload["usage"]))
         elif kind == "event_msg":
-            transcript.calls += _recorded(payload["item"] if inner == "item_completed" else payload)
+            transcript.calls += _recorded(payload["item"] if inner == "item_completed" else payload, transcript.cwd)
         elif inner in ("function_call", "custom_tool_call"):
             calls = list(_asked(payload))
             self._awaiting_output[payload["call_id"]] = calls
@@ -209,7 +194,7 @@ class _Reader:
         if _BLOCKED in output or patch_failures:
             never_ran = {id(call) for call in calls}
             transcript.calls = [call for call in transcript.calls if id(call) not in never_ran]
-        transcript.calls += [ToolCall("patch", output=output, failed=True) for _ in range(patch_failures)]
+        transcript.calls += [ToolCall("apply_patch", output=output, failed=True) for _ in range(patch_failures)]
         if len(calls) == 1:
             calls[0].output = output.partition("Output:\n")[2].removeprefix("\n") or output
             calls[0].failed = bool(_EXIT_FAILURE.search(output))
@@ -235,7 +220,7 @@ def _command(command: str | list[str]) -> str:
     return " ".join(command)
 
 
-def _recorded(item: _Payload) -> Iterator[ToolCall]:
+def _recorded(item: _Payload, project: str) -> Iterator[ToolCall]:
     """The call, if `item` is Codex's record of one. A thread in the history mode `legacy` has the second names."""
     kind = item.get("type")
     failed = item.get("status") in ("failed", "declined") or item.get("success") is False
@@ -244,21 +229,22 @@ def _recorded(item: _Payload) -> Iterator[ToolCall]:
         if cwd.startswith("file:"):
             cwd = url2pathname(urlsplit(cwd).path)
         output = str(item.get("aggregated_output") or "")
-        yield ToolCall("shell", command=_command(item["command"]), cwd=cwd, output=output, failed=failed)
+        yield ToolCall("shell", _command(item["command"]), output, failed, cwd=cwd)
     elif kind in ("FileChange", "patch_apply_end"):
-        files = []
+        texts, hunks = [], []
         for path, change in item["changes"].items():
             diff = str(change.get("unified_diff", ""))
-            files.append(PatchedFile(path, len(re.findall(r"(?m)^@@", diff)), diff or str(change.get("content", ""))))
-        yield ToolCall("patch", files=files, failed=failed)
+            # Codex records absolute paths, of which the project's own part tells a reader nothing.
+            texts.append(f"{path.removeprefix(project + os.sep)}\n{diff or change.get('content', '')}")
+            hunks.append(len(re.findall(r"(?m)^@@", diff)))
+        yield ToolCall("apply_patch", "\n".join(texts), failed=failed, hunks=hunks)
     elif kind in ("McpToolCall", "mcp_tool_call_end"):
         call, outcome = item.get("invocation", item), item.get("result") or {}
         result = outcome.get("Ok") or outcome
         yield ToolCall(
-            "mcp",
             server=str(call["server"]),
             tool=str(call["tool"]),
-            arguments=dict(call.get("arguments") or {}),
+            input=json.dumps(dict(call.get("arguments") or {}), sort_keys=True, ensure_ascii=False),
             output=_text(result.get("content", ())),
             failed=failed or "Err" in outcome or bool(result.get("isError")),
         )
@@ -269,9 +255,9 @@ def _asked(item: _Payload) -> Iterator[ToolCall]:
     if item["name"] in ("exec_command", "shell_command"):
         arguments = json.loads(item["arguments"])
         command = _command(arguments.get("cmd") or arguments["command"])
-        yield ToolCall("shell", command=command, cwd=str(arguments.get("workdir") or ""), asked=True)
+        yield ToolCall("shell", command, cwd=str(arguments.get("workdir") or ""), asked=True)
     elif item["name"] == "exec":
         for literal in _COMMAND_IN_SCRIPT.findall(item["input"]):
             with contextlib.suppress(ValueError):
                 command = json.loads(literal) if literal.startswith('"') else literal[1:-1]
-                yield ToolCall("shell", command=command, asked=True)
+                yield ToolCall("shell", command, asked=True)

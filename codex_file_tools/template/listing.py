@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from codex_file_tools.codex.config import shell_line
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.rpc import CLIENT_INFO, HANDSHAKE, McpClient
 from codex_file_tools.template.program import resolved
+from codex_file_tools.tomlfile import Table
 from codex_file_tools.wording import clip
 
 # Long enough for `uvx` or `npx` to download a server first.
@@ -68,6 +69,24 @@ class Listing:
     def argument_names(self) -> dict[str, list[str]]:
         """What `DescriptionSet.misfits` takes."""
         return {tool.name: list(tool.arguments) for tool in self.tools}
+
+
+class ServerEntry(Table):
+    """The keys of an entry in Codex's config that start a stdio server."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    command: str = ""
+    args: list[str] = Field(default_factory=list)
+    env: dict[str, str] = Field(default_factory=dict)
+    cwd: str = "."
+    startup_timeout_sec: float = START_SECONDS
+
+    def listing(self, project: Path) -> Listing:
+        folder = project / self.cwd
+        # Codex looks for a relative program in the server's folder.
+        program = str(folder / self.command) if os.path.dirname(self.command) else self.command
+        return list_tools([program, *self.args], folder, os.environ | self.env, self.startup_timeout_sec)
 
 
 class _Greeting(BaseModel):

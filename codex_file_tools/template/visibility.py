@@ -1,21 +1,19 @@
 """`doctor --server NAME`: whether Codex shows that server's descriptions to the model, and what is missing if not."""
 
 import json
-import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from codex_file_tools.codex.config import codex_home, read_config, servers_in
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex, merged
-from codex_file_tools.harness.scripted import offered_tools, scripted_model
-from codex_file_tools.template.listing import ListedTool, list_tools
-from codex_file_tools.tomlfile import Table, validated
+from codex_file_tools.harness.scripted import identifier, offered_tools, scripted_model
+from codex_file_tools.template.listing import ListedTool, ServerEntry
+from codex_file_tools.tomlfile import validated
 from codex_file_tools.wording import clip, listed, plural
 
 _WITHOUT_IT = {
@@ -28,15 +26,9 @@ _OTHER_CAUSES = """\
         `startup_timeout_sec`, and an admin's allow-list can drop a server."""
 
 
-class _Entry(Table):
-    """The keys of a server's entry that decide what the model sees."""
+class _Entry(ServerEntry):
+    """With the keys that decide what the model sees."""
 
-    model_config = ConfigDict(extra="ignore")
-
-    command: str | None = None
-    args: list[str] = Field(default_factory=list)
-    env: dict[str, str] = Field(default_factory=dict)
-    cwd: str = "."
     enabled: bool = True
     required: bool = False
     omit_tools_from: list[str] = Field(default_factory=list)
@@ -79,7 +71,7 @@ class _Probe:
 
     def _what_is_hidden(self, offered: Sequence[Mapping[str, Any]]) -> str | None:
         # A server's tools stand in a namespace of their own, or in code mode in the description of `exec`.
-        namespace = "mcp__" + re.sub(r"\W", "_", self.name, flags=re.ASCII)
+        namespace = f"mcp__{identifier(self.name)}"
         words = _one_line(" ".join(f"{tool.get('name')} {tool.get('description')}" for tool in offered))
         if f"{namespace}__" not in words and not any(tool.get("name") == namespace for tool in offered):
             return "The request holds none of them."
@@ -95,9 +87,7 @@ def check_server(name: str, codex: str | None) -> int:
     if not isinstance(servers.get(name), dict):
         raise Refusal(f"{config_path} has no server named `{name}`. It has {listed(list(servers)) or 'none'}.")
     entry = validated(_Entry, servers[name], f"{config_path} [mcp_servers.{name}]")
-    binary = Codex.find(codex, home)
-    if binary is None:
-        raise Refusal("Codex is not on PATH. Install it, or pass --codex PATH.")
+    binary = Codex.required(codex, home)
 
     print(f"The server {name} in {binary.version()}, with a scripted model. None of its tools is called.", flush=True)
     tools = _own_tools(entry)
@@ -126,13 +116,10 @@ def check_server(name: str, codex: str | None) -> int:
 
 def _own_tools(entry: _Entry) -> list[ListedTool]:
     """What Codex ought to show, asked of the server itself."""
-    if entry.command is None:
+    if not entry.command:
         print("  note  it is not a stdio server, so its tools are looked for but their words are not compared")
         return []
-    folder = Path(entry.cwd)
-    # Codex looks for a relative program in the server's folder.
-    program = str((folder / entry.command).absolute()) if os.path.dirname(entry.command) else entry.command
-    listing = list_tools([program, *entry.args], folder, {**os.environ, **entry.env})
+    listing = entry.listing(Path.cwd())
     tools = [tool for tool in listing.tools if entry.offers(tool.name)]
     if not tools:
         names = listed([tool.name for tool in listing.tools])

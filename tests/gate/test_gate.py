@@ -7,10 +7,9 @@ import sys
 import pytest
 
 from codex_file_tools.codex import layers
-from codex_file_tools.gate.classify import command_uses
 from codex_file_tools.gate.hook import NOTICED, REJECTED, steered_uses
 from codex_file_tools.settings import settings_path
-from support import REPOSITORY, cli, entry, needs_posix_shell, needs_symlinks, put, state
+from support import REPOSITORY, cli, entry, needs_symlinks, put, state
 
 
 def read(path="a.py"):
@@ -55,6 +54,7 @@ STEERED = {
     'sed -n "10,+4p" a.py': read(),
     "sed -ne '1,5p;6q' a.py": read(),
     "sed -n '1,5p;20,22p' a.py": read(),
+    "sed -n -e 1p -e '$p' a.py": read(),
     "nl -ba a.py | sed -n '120,180p'": read(),
     "cat a.py | head -n 20": read(),
     "head -n 80 a.py | tail -n 20": read(),
@@ -235,27 +235,6 @@ def test_let_through(project):
 def test_a_link_that_leads_out_of_the_project_is_let_through(project):
     (project / "out-link").symlink_to(put(project.parent, {"elsewhere.txt": "a\n"}) / "elsewhere.txt")
     assert verdict("cat out-link", project) == []
-
-
-@needs_posix_shell
-def test_the_bound_on_a_read_is_what_the_command_prints(root):
-    put(root, {"a.py": "line\n" * 200})
-    bounds = {
-        "head a.py": 10,
-        "tail -n 30 a.py": 30,
-        "sed -n '40,80p' a.py": 41,
-        "sed -n '10,+4p;20p;$p' a.py": 7,
-        "nl -ba a.py | sed -n '120,180p'": 61,
-        "head -n 80 a.py | tail -n 20": 20,
-        "tail -n +40 a.py | head -n 10": 10,
-        "cat a.py": None,
-        "tail -n +1 a.py": None,
-        "sed -n '1,$p' a.py": None,
-    }
-    for command, bound in bounds.items():
-        ((use,),) = command_uses(command, str(root), str(root))
-        printed = subprocess.check_output(command, shell=True, cwd=root).count(b"\n")
-        assert (use.lines, printed) == (bound, bound or 200), command
 
 
 def test_patches(project):

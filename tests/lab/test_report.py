@@ -14,7 +14,6 @@ from codex_file_tools.lab.trial.arms.arm import load_arm
 from codex_file_tools.lab.trial.report.figures import build_report
 from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.report.page import as_html
-from codex_file_tools.lab.trial.report.plots import arm_colour
 from codex_file_tools.lab.trial.report.text import as_text
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Run
 from support import FIXTURES, put
@@ -76,8 +75,7 @@ def test_text_from_models_stays_text_in_a_self_contained_page(stored):
     )
     assert run(["trial", "report", str(stored)]) == 0
     tags, text = elements((stored / "report.html").read_text("utf-8"))
-    assert not any(tag["tag"] in ("script", "img") or "src" in tag for tag in tags)
-    assert {tag["href"] for tag in tags if "href" in tag} == {f"#{tag['id']}" for tag in tags if "id" in tag} != set()
+    assert not any(tag["tag"] in ("script", "img") or "src" in tag or "href" in tag for tag in tags)
     assert text.count(hostile[:-1]) == 8
 
 
@@ -159,14 +157,12 @@ def test_a_trial_that_version_0_2_stored_opens_whole(tmp_path):
         assert all(part and part in text for part in kept)
 
 
-def test_a_colour_stands_for_one_arm_in_every_plot():
-    counts = {"uncached": 5, "reads_tools": 1, "edits_patch": 1, "reads_shell": 1}
-    plan = plan_of(a=PlannedArm(), b=PlannedArm())
-    report = build_report(plan, [Run("t", arm, 1, "solved", False, counts=counts) for arm in plan.arms])
-    colours = {arm: arm_colour(report, arm) for arm in plan.arms}
-    tags, _ = elements(as_html(report))
-    dots = [tag["fill"] for tag in tags if tag["tag"] == "circle"]
-    assert dots == [colours[arm] for arm in ("b", "b", "a", "a", "b", "native")] and len(set(dots)) == 3
+def test_the_plot_puts_a_saving_on_the_left_and_draws_a_bar_only_from_enough_runs():
+    for tasks, has_bars in ((12, True), (1, False)):
+        tags, _ = elements(as_html(report_of({"native": 1_000, "tools": 500, "advice": 2_000}, tasks)))
+        dots = [float(tag["cx"][:-1]) for tag in tags if tag["tag"] == "circle"]
+        assert 0 < dots[1] < dots[0] < 50 < dots[2] < 100
+        assert [tag["x1"] != tag["x2"] for tag in tags if "y1" in tag] == [has_bars] * 3
 
 
 def test_one_command_counts_for_one_rival_of_one_tool_and_an_unused_arm_says_so():

@@ -144,6 +144,13 @@ def test_each_form_of_our_calls_and_the_split_by_project_and_by_tools(tmp_path, 
     assert capsys.readouterr().out.split()[:3] == ["/blog", "/shop", "all"]
 
 
+def test_lines_per_read_leaves_out_a_call_whose_output_is_also_that_of_other_commands(tmp_path, capsys):
+    printed = {"cd src && nl -ba a | sed -n 1,4p; cat b": 6, "cat a; pytest": 500}
+    calls = [{"type": "CommandExecution", "command": one, "aggregated_output": "x\n" * n} for one, n in printed.items()]
+    figures = stats(capsys, put(tmp_path, {"rollout-1.jsonl": rollout("1", "/shop", *calls)}))["models"]["all"]
+    assert (figures["reads_shell"], figures["lines_per_read"]) == (3, 3)
+
+
 def test_no_transcripts(capsys):
     assert run(["stats"]) == 1
     assert "No Codex transcripts" in capsys.readouterr().err

@@ -39,10 +39,10 @@ def test_a_range_keeps_the_commits_that_make_tasks_and_says_why_it_drops_the_oth
     status, said = make("HEAD~50..HEAD", "sh {tests}", "--setup", "touch installed", "--jobs", "2")
     assert status == 0 and "1 task from 5 commits" in said
     for line in (
-        "'Docs': it changes no test file",
-        "'Only a test': it changes nothing but tests",
-        "'A refactoring': its check passes before any fix",
-        "'A broken one': its check fails on its solution\n        it broke",
+        "-docs: it changes no test file",
+        "-only-a-test: it changes nothing but tests",
+        "-a-refactoring: its check passes before any fix",
+        "-a-broken-one: its check fails on its solution.\n    it broke",
         f"its prompt contains a line of the fix to a.sh: {FIX}",
     ):
         assert line in said
@@ -75,6 +75,5 @@ def test_a_check_that_imports_the_users_checkout_is_caught_and_the_named_fix_wor
 
     status, said = make("HEAD~1..HEAD", check)
     assert status == 1 and f"`import shop` gave {repository}/src/shop/__init__.py" in said and "PYTHONPATH=src" in said
-    status, said = make("HEAD", check, out="one")
-    assert status == 0 and (home / "one/task.toml").exists() and "cannot be used yet: its check imports" in said
-    assert "1 task from 1 commit" in make("HEAD~1..HEAD", f"PYTHONPATH=src {check}")[1]
+    assert make("HEAD", f"PYTHONPATH=src {check}", out="one")[0] == 0 and (home / "one/task.toml").exists()
+    assert "is a task already" in make("HEAD", check, out="one")[1]

@@ -6,7 +6,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 import tomlkit
@@ -17,7 +19,9 @@ from codex_file_tools.codex.config import own_command
 from codex_file_tools.gate.hook import REJECTED
 from codex_file_tools.harness.scripted import Call, offered_tools, scripted_model
 from codex_file_tools.lab.trial.arms.home import home_with
-from codex_file_tools.lab.trial.running.batch import schedule
+from codex_file_tools.lab.trial.results import Run
+from codex_file_tools.lab.trial.running import runner
+from codex_file_tools.lab.trial.running.batch import run_all, schedule
 from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.lab.trial.tasks.task import load_task
 from codex_user import trust_hooks
@@ -67,14 +71,30 @@ def test_every_shipped_task_fails_before_its_fix_and_passes_after(trial, home):
         assert "-    return ordered[middle]\n+    if len(ordered) % 2:\n" in kept["diff"]
 
 
-def test_every_other_shipped_arm(trial):
-    arms = "polite,direct,gate-hard,gate-soft,no-shell,scripts,reads-only"
-    _, report = trial("tiny", "--scripted", "--arms", arms, "--jobs", 2)
+def test_every_other_shipped_arm_and_what_it_offers_the_model(trial, monkeypatch):
+    models = []
+
+    @contextlib.contextmanager
+    def watched(turns):
+        with scripted_model(turns) as model:
+            models.append(model)
+            yield model
+
+    monkeypatch.setattr(runner, "scripted_model", watched)
+    arms = ["polite", "direct", "gate-hard", "gate-soft", "no-shell", "scripts", "reads-only"]
+    _, report = trial("tiny", "--scripted", "--arms", ",".join(arms))
     figures = report["arms"]
     assert [(arm["solved"], arm["gate_rejections"], arm["gate_notices"]) for arm in figures.values()] == [
         (1, 0, 0), (1, 0, 0), (1, 1, 0), (1, 0, 1), (1, 0, 0), (1, 0, 0), (1, 0, 0)
     ]  # fmt: skip
     assert (figures["reads-only"]["reads_tools"], figures["reads-only"]["edits_patch"]) == (1, 1)
+    offered = {
+        slot.arm: json.dumps(offered_tools(model.requests[0]))
+        for slot, model in zip(schedule(["tiny"], arms, 1, seed=1), models, strict=True)
+    }
+    absent = {"direct": "tools: { mcp__file", "no-shell": "tools: { exec_command", "reads-only": "__edit_file"}
+    for arm, text in absent.items():
+        assert "mcp__file_tools" in offered[arm] and text not in offered[arm] and text in offered["polite"]
 
 
 def test_the_question_why_and_the_label_on_every_output(trial, home):
@@ -145,16 +165,6 @@ def test_an_arm_whose_tools_would_step_aside_is_refused_before_anything_is_paid(
     assert "The arm tools would measure nothing" in done.stderr and "mine.rules" in done.stderr and not model.requests
 
 
-def test_an_arm_changes_what_the_model_is_offered(trial, one_codex, task):
-    absent = {"direct": "tools: { mcp__file", "no-shell": "tools: { exec_command", "reads-only": "__edit_file"}
-    with users_provider(one_codex, []) as model:
-        trial(task, "--arms", ",".join(absent))
-    for slot, request in zip(schedule(["mine"], list(absent), 1, seed=1), model.requests, strict=True):
-        tools = json.dumps(offered_tools(request))
-        assert "mcp__file_tools" in tools
-        assert absent[slot.arm] not in tools
-
-
 SERVER = """
 import json, sys
 
@@ -181,12 +191,9 @@ def server_arm(home, *arguments, **keys):
 
 
 def test_a_set_is_laid_over_anyones_server_and_its_tools_are_counted_against_their_rivals(trial, one_codex, task, home):
-    class Theirs(Call):
-        def javascript(self):
-            return "if ('mcp__project_tools__run_tests' in tools) text(await tools.mcp__project_tools__run_tests({}));"
-
+    theirs = "if ('mcp__project_tools__run_tests' in tools) text(await tools.mcp__project_tools__run_tests({}));"
     arm = server_arm(home)
-    turns = [[Theirs("", {}), Call("shell", "python3 -m pytest --version | tail -1; git -C . status")], "done"]
+    turns = [[Call("script", theirs), Call("shell", "python3 -m pytest --version | tail -1; git -C . status")], "done"]
     with users_provider(one_codex, turns * 2) as model:
         installed = {"command": sys.executable, "args": [str(home / "arms/server.py")], "required": True}
         with open(one_codex.home / "config.toml", "a") as config:
@@ -219,6 +226,7 @@ def test_a_bad_server_is_refused_before_anything_is_paid(trial, one_codex, task,
         ),
         "No module named nothing": lambda: server_arm(home, server=[sys.executable, "-m", "nothing"]),
         "has no tool `read_file`": lambda: server_arm(home, descriptions="polite"),
+        "`scripted_calls` names lint": lambda: server_arm(home, scripted_calls=[{"tool": "lint"}]),
     }
     with users_provider(one_codex, []) as model:
         for said, make_arm in cases.items():
@@ -227,23 +235,15 @@ def test_a_bad_server_is_refused_before_anything_is_paid(trial, one_codex, task,
     assert not model.requests and not (home / "out").exists()
 
 
-def test_an_arm_for_another_server(trial, one_codex, task, home):
+def test_an_arm_for_another_server_and_tests_that_are_restored_through_no_link(trial, one_codex, task, home):
     server = {"command": own_command()[0], "required": True, "default_tools_approval_mode": "approve"}
     put(home, {"theirs.toml": tomlkit.dumps({"config": {"mcp_servers": {"theirs": server}}})})
 
-    class Theirs(Call):
-        def javascript(self):
-            return super().javascript().replace("file_tools", "theirs")
-
-    with users_provider(one_codex, [[Theirs("read_file", {"path": "a.txt"})]]):
+    outside = put(home / "outside", {"check.sh": "true\n"})
+    calls = [Call("read_file", {"path": "a.txt"}, "theirs"), Call("shell", f"rm -r tests && ln -s {outside} tests")]
+    with users_provider(one_codex, [calls]):
         _, report = trial(task, "--arms", home / "theirs.toml")
     assert (report["arms"]["theirs"]["reads_other_mcp"], report["arms"]["theirs"]["reads_tools"]) == (1, 0)
-
-
-def test_tests_are_restored_before_judging_and_through_no_link(trial, one_codex, task, home):
-    outside = put(home / "outside", {"check.sh": "true\n"})
-    with users_provider(one_codex, [[Call("shell", f"rm -r tests && ln -s {outside} tests")]]):
-        _, report = trial(task, "--arms", "native")
     assert [one["outcome"] for one in report["runs"]] == ["failed"]
     assert (outside / "check.sh").read_text() == "true\n"
 
@@ -340,6 +340,19 @@ def test_a_trial_of_format_1_resumes(trial, home):
     put(home, {"out/trial.json": json.dumps(plan)})
     done, report = trial(rounds=2)
     assert [(one["round"], one["outcome"]) for one in report["runs"]] == [(1, "solved"), (2, "solved")], done.stderr
+
+
+def test_runs_under_way_are_finished_and_paid_for_once_the_cap_is_reached(capsys):
+    both_started = threading.Barrier(2, timeout=60)
+
+    def one_run(task, arm, number, _stop):
+        both_started.wait()
+        return Run(task, arm, number, "solved", True, counts={"output": 10})
+
+    capped = SimpleNamespace(plan=SimpleNamespace(max_tokens=5), run=one_run)
+    assert "cap of 5 tokens" in run_all(capped, schedule(["t"], ["a", "b"], 3, seed=1), spent=0, jobs=2)
+    _, last = capsys.readouterr().out.splitlines()
+    assert last.startswith("[2/6]") and last.endswith("20 tokens so far")
 
 
 def test_arm_order_is_shuffled_by_the_seed():

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Finished
@@ -20,16 +20,17 @@ from codex_file_tools.wording import clip, listed
 _CHECK_OUTPUT_KEPT = 2_000
 
 
+def _at(*keys: str, default: object = ...) -> Any:
+    """A field that lies deeper in Harbor's file. Harbor writes null for the parts that a run did not reach."""
+    return Field(default, validation_alias=AliasPath(*keys))
+
+
 # The parts of Harbor's files that we read. Harbor calls one run a "trial".
-class _Options(BaseModel):
-    arm: str = ""
-    planned: PlannedArm = PlannedArm()
-
-
 class _Agent(BaseModel):
     import_path: str | None = None
     model_name: str | None = None
-    kwargs: _Options = _Options()
+    arm: str = _at("kwargs", "arm", default="")
+    planned: PlannedArm = _at("kwargs", "planned", default=PlannedArm())
 
 
 class _Job(BaseModel):
@@ -37,46 +38,24 @@ class _Job(BaseModel):
     agents: list[_Agent] = Field(min_length=1)
 
 
-class _RunConfig(BaseModel):
-    agent: _Agent
-
-
-class _AgentInfo(BaseModel):
-    version: str
-
-
-class _Verdict(BaseModel):
-    rewards: dict[str, float] | None = None
-
-
-class _Failure(BaseModel):
-    exception_type: str
-    exception_message: str
-
-
-class _Timing(BaseModel):
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
+class _Step(BaseModel):
+    failure: str = _at("exception_info", "exception_type", default="")
+    message: str = _at("exception_info", "exception_message", default="")
+    codex_began: datetime | None = _at("agent_execution", "started_at", default=None)
+    codex_ended: datetime | None = _at("agent_execution", "finished_at", default=None)
 
     @property
     def seconds(self) -> float:
-        if self.started_at is None or self.finished_at is None:
-            return 0
-        return (self.finished_at - self.started_at).total_seconds()
-
-
-class _Step(BaseModel):
-    exception_info: _Failure | None = None
-    agent_execution: _Timing | None = None
+        return (self.codex_ended - self.codex_began).total_seconds() if self.codex_began and self.codex_ended else 0
 
 
 class _Result(_Step):
     task_name: str
     task_checksum: str
     started_at: datetime
-    config: _RunConfig
-    agent_info: _AgentInfo
-    verifier_result: _Verdict | None = None
+    arm: str = _at("config", "agent", "kwargs", "arm")
+    version: str = _at("agent_info", "version")
+    rewards: dict[str, float] | None = _at("verifier_result", "rewards", default=None)
     # False when the model's service, the container or the verifier failed.
     reward_valid: bool
     step_results: list[_Step] | None = None
@@ -84,16 +63,6 @@ class _Result(_Step):
     @property
     def steps(self) -> list[_Step]:
         return [self, *(self.step_results or [])]
-
-    @property
-    def failure(self) -> _Failure | None:
-        return next((step.exception_info for step in self.steps if step.exception_info), None)
-
-    @property
-    def has_full_reward(self) -> bool:
-        """By convention the verdict is named `reward`. A task with other names has to earn them all."""
-        rewards = (self.verifier_result.rewards if self.verifier_result else None) or {}
-        return rewards.get("reward", min(rewards.values(), default=0)) >= 1
 
 
 def is_job(folder: Path) -> bool:
@@ -122,14 +91,14 @@ def read_job(folder: Path) -> tuple[Plan, list[Run]]:
             rounds_done[run.task, run.arm] = run.round
         runs.append(run)
 
-    versions = sorted({result.agent_info.version for result in results.values()} - {"unknown"})
+    versions = sorted({result.version for result in results.values()} - {"unknown"})
     plan = Plan(
         codex=f"codex-cli {listed(versions) or 'unknown'} on Harbor",
         scripted=any(run.scripted for run in runs),
         model=job.agents[0].model_name,
         rounds=job.n_attempts,
         tasks=dict(sorted((result.task_name, result.task_checksum) for result in results.values())),
-        arms={agent.kwargs.arm: agent.kwargs.planned for agent in job.agents},
+        arms={agent.arm: agent.planned for agent in job.agents},
     )
     return plan, runs
 
@@ -142,11 +111,11 @@ def _run(folder: Path, result: _Result) -> Run:
     outcome, message = _outcome(folder, result, has_answered=measured.counts["requests"] > 0)
     return Run(
         task=result.task_name,
-        arm=result.config.agent.kwargs.arm,
+        arm=result.arm,
         round=0,
         outcome=outcome,
         scripted=bool(transcripts) and read_transcript(transcripts[0]).provider == "scripted",
-        seconds=round(sum(step.agent_execution.seconds for step in result.steps if step.agent_execution), 2),
+        seconds=round(sum(step.seconds for step in result.steps), 2),
         counts=dict(measured.counts),
         model=measured.model,
         thread=measured.thread,
@@ -158,18 +127,18 @@ def _run(folder: Path, result: _Result) -> Run:
 
 def _outcome(folder: Path, result: _Result, has_answered: bool) -> tuple[str, str]:
     """The outcome and its message. What counts as a result is decided as in a local trial."""
-    failure = result.failure
-    said = clip(f"{failure.exception_type}: {failure.exception_message}", 600) if failure else ""
-    if failure and failure.exception_type == "CancelledError":
+    failure, message = next(((step.failure, step.message) for step in result.steps if step.failure), ("", ""))
+    said = clip(f"{failure}: {message}", 600) if failure else ""
+    if failure == "CancelledError":
         return "cancelled", said
-    if not any(step.agent_execution for step in result.steps):
+    if not any(step.codex_began for step in result.steps):
         return "container", said
 
     # Harbor keeps what `codex exec` printed, both streams in one file, but not its exit status.
     printed = _text_of(folder, "agent/codex.txt")
     ended = Finished(status=1, output=printed, errors=printed, seconds=0)
     event_types = [event.get("type") for event in ended.events()]
-    if failure and failure.exception_type == "AgentTimeoutError":
+    if failure == "AgentTimeoutError":
         ended = replace(ended, status=None)
     elif event_types[-1:] == ["turn.completed"]:
         ended = replace(ended, status=0)
@@ -178,8 +147,10 @@ def _outcome(folder: Path, result: _Result, has_answered: bool) -> tuple[str, st
         return kind, complaint(ended)
     if not result.reward_valid:
         return "verifier", said
-    # Harbor judges the work even after a timeout, and its verdict stands.
-    if result.has_full_reward:
+    # Harbor judges the work even after a timeout, and its verdict stands. By convention that is named `reward`,
+    # and a task with other names has to earn them all.
+    rewards = result.rewards or {}
+    if rewards.get("reward", min(rewards.values(), default=0)) >= 1:
         return "solved", said
     return kind or "failed", said
 

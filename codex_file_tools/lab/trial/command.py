@@ -2,9 +2,10 @@
 
 import sys
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -13,19 +14,18 @@ from codex_file_tools.codex.config import codex_home, read_config, shell_line
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
 from codex_file_tools.lab.trial import SCRIPTED_LABEL
-from codex_file_tools.lab.trial.arms.arm import Arm, load_arm, load_arms
+from codex_file_tools.lab.trial.arms.arm import load_arm, load_arms
 from codex_file_tools.lab.trial.arms.setup import setups
-from codex_file_tools.lab.trial.jobs import required_codex, scratch_folder
+from codex_file_tools.lab.trial.jobs import scratch_folder
 from codex_file_tools.lab.trial.report.figures import build_report
 from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.report.page import as_html
 from codex_file_tools.lab.trial.report.text import as_text
 from codex_file_tools.lab.trial.results import Plan, PlannedArm, Results, Run, write_json
 from codex_file_tools.lab.trial.running import preflight
-from codex_file_tools.lab.trial.running.batch import Batch, Slot, schedule
+from codex_file_tools.lab.trial.running.batch import Slot, run_all, schedule
 from codex_file_tools.lab.trial.running.runner import Runner
 from codex_file_tools.lab.trial.statistics import planning
-from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.lab.trial.tasks.task import task_folders
 from codex_file_tools.settings import load_settings
 
@@ -33,65 +33,66 @@ from codex_file_tools.settings import load_settings
 _DEFAULTS = Plan(scripted=False, model=None, rounds=5, tasks={}, arms={"native": PlannedArm(), "tools": PlannedArm()})
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The flags of `trial run`. None stands for one that was left out."""
-
-    tasks: Sequence[str]
-    arms: str | None
-    rounds: int | None
-    model: str | None
-    out: Path | None
-    seed: int | None
-    jobs: int
-    timeout: int | None
-    max_tokens: int | None
-    ask_why: bool
-    scripted: bool
-    yes: bool
-    weights: Sequence[float] | None
-    codex: str | None
-
-
-def run(options: Options) -> int:
+def run(
+    task_choices: Sequence[str],
+    arm_choices: str | None,
+    options: Mapping[str, Any],
+    *,
+    out: Path | None,
+    jobs: int,
+    yes: bool,
+    executable: str | None,
+) -> int:
+    """`options` are the fields of the plan that the user has given."""
     data = platformdirs.user_data_path(COMMAND, appauthor=False)
-    results = Results(options.out or data / "trials" / time.strftime("%Y%m%d-%H%M%S"))
-    earlier = results.plan() if results.holds_a_trial else _DEFAULTS
+    results = Results(out or data / "trials" / time.strftime("%Y%m%d-%H%M%S"))
+    plan = replace(results.plan() if results.holds_a_trial else _DEFAULTS, **options)
     # A trial of version 0.1 stored no sources, so its tasks and arms are found only if they are shipped ones.
-    folders = task_folders(options.tasks or [earlier.task_sources.get(name, name) for name in earlier.tasks])
-    if options.arms is None:
-        arms = [load_arm(arm.source or name) for name, arm in earlier.arms.items()]
+    folders = task_folders(task_choices or [plan.task_sources.get(name, name) for name in plan.tasks])
+    if arm_choices is None:
+        arms = {name: load_arm(arm.source or name) for name, arm in plan.arms.items()}
     else:
-        arms = load_arms(options.arms)
-    scripted = options.scripted or earlier.scripted
+        arms = {arm.name: arm for arm in load_arms(arm_choices)}
 
     with scratch_folder() as scratch:
         # A scripted trial needs nothing of the user's, and leaves no transcripts among theirs.
-        codex = required_codex(options.codex, scratch / "home" if scripted else codex_home())
-        if scripted:
+        codex = Codex.required(executable, scratch / "home" if plan.scripted else codex_home())
+        if plan.scripted:
             codex.home.mkdir()
             print(SCRIPTED_LABEL, flush=True)
         tasks, problems = preflight.prepare_tasks(folders, scratch / "tasks")
         if problems:
             # This refuses, and adds what is wrong with the tasks that could be laid out.
-            preflight.require_sound(tasks, problems, codex, options.jobs)
-        plan = results.reconciled(_new_plan(options, earlier, tasks, arms, codex))
+            preflight.require_sound(list(tasks.values()), problems, codex, jobs)
+        plan = replace(
+            plan,
+            version=__version__,
+            started=time.strftime("%Y-%m-%dT%H:%M:%S%z"),
+            codex=codex.version(),
+            model=plan.model or read_config(codex.home).get("model"),
+            model_is_forced=plan.model_is_forced or "model" in options,
+            settings=load_settings()._asdict(),
+            tasks={name: task.fingerprint for name, task in tasks.items()},
+            arms={name: arm.planned() for name, arm in arms.items()},
+            task_sources={name: task.task.source for name, task in tasks.items()},
+        )
+        plan = results.reconciled(plan)
 
         attempts = results.runs()
         done = {Slot(one.task, one.arm, one.round) for one in attempts if one.is_result}
-        slots = [
-            slot for slot in schedule(list(plan.tasks), list(plan.arms), plan.rounds, plan.seed) if slot not in done
-        ]
-        unfinished = {slot.task for slot in slots}
-        server_calls = preflight.try_servers(arms, tasks[0], scripted) if slots else {}
-        preflight.require_sound([task for task in tasks if task.task.name in unfinished], [], codex, options.jobs)
-        with setups(arms, codex, scratch) as by_arm:
+        slots = [slot for slot in schedule(list(tasks), list(arms), plan.rounds, plan.seed) if slot not in done]
+        unfinished = [tasks[name] for name in dict.fromkeys(slot.task for slot in slots)]
+        for arm in arms.values():
+            if arm.server and unfinished:
+                preflight.try_server(arm, unfinished[0])
+        preflight.require_sound(unfinished, [], codex, jobs)
+        with setups(list(arms.values()), codex, scratch) as by_arm:
             preflight.announce(plan, len(slots), len(done), results.folder)
-            if slots and not scripted and not options.yes:
+            if slots and not plan.scripted and not yes:
                 preflight.confirm()
             results.save_plan(plan)
             spent = sum(one.paid_tokens for one in attempts)
-            stopped = Batch(Runner(results, plan, by_arm, server_calls), tasks, arms, slots, spent).run(options.jobs)
+            stopped = run_all(Runner(results, plan, tasks, arms, by_arm), slots, spent, jobs)
 
     print()
     report(results.folder, plan, results.runs(), None)
@@ -101,35 +102,11 @@ def run(options: Options) -> int:
     return 1 if stopped else 0
 
 
-def _new_plan(
-    options: Options, earlier: Plan, tasks: Sequence[PreparedTask], arms: Sequence[Arm], codex: Codex
-) -> Plan:
-    return replace(
-        earlier,
-        version=__version__,
-        started=time.strftime("%Y-%m-%dT%H:%M:%S%z"),
-        codex=codex.version(),
-        scripted=options.scripted or earlier.scripted,
-        model=options.model or earlier.model or read_config(codex.home).get("model"),
-        model_is_forced=bool(options.model) or earlier.model_is_forced,
-        seed=earlier.seed if options.seed is None else options.seed,
-        rounds=options.rounds or earlier.rounds,
-        timeout=options.timeout or earlier.timeout,
-        weights=list(options.weights or earlier.weights),
-        settings=load_settings()._asdict(),
-        tasks={task.task.name: task.fingerprint for task in tasks},
-        arms={arm.name: arm.planned() for arm in arms},
-        task_sources={task.task.name: task.task.source for task in tasks},
-        ask_why=options.ask_why or earlier.ask_why,
-        max_tokens=options.max_tokens or earlier.max_tokens,
-    )
-
-
 def report(folder: Path, plan: Plan, attempts: Sequence[Run], weights: Sequence[float] | None) -> None:
     built = build_report(plan, attempts, weights)
     write_json(folder / "report.json", {"opening": opening(built), **built.as_json()})
     (folder / "report.html").write_text(as_html(built), "utf-8", "replace")
-    print(f"{as_text(built)}\n\nWith plots, and each run's diff and calls: {folder / 'report.html'}")
+    print(f"{as_text(built)}\n\nWith each run's diff and calls: {folder / 'report.html'}")
 
 
 def advise(pilot: tuple[Plan, list[Run]] | None, percent: int, tasks: int | None, arms: str | None) -> None:

@@ -1,4 +1,4 @@
-"""What the commands that run tasks share: a scratch folder, the Codex binary, and jobs that stop on Ctrl-C."""
+"""What the commands that run tasks share: a scratch folder, and jobs that stop on Ctrl-C."""
 
 import contextlib
 import signal
@@ -11,8 +11,6 @@ from pathlib import Path
 import platformdirs
 
 from codex_file_tools import COMMAND
-from codex_file_tools.errors import Refusal
-from codex_file_tools.harness.binary import Codex
 
 
 @contextlib.contextmanager
@@ -25,13 +23,6 @@ def scratch_folder() -> Iterator[Path]:
             yield Path(folder).resolve()
     finally:
         signal.signal(signal.SIGTERM, previous)
-
-
-def required_codex(given: str | None, home: Path) -> Codex:
-    codex = Codex.find(given, home)
-    if codex is None:
-        raise Refusal("Codex is not on PATH. Install it, or pass --codex PATH.")
-    return codex
 
 
 @contextlib.contextmanager

@@ -15,7 +15,8 @@ from codex_file_tools.lab.trial.statistics.inference import Estimate, wilson
 
 
 @dataclass(frozen=True)
-class ArmFigures(Summary):
+class ArmFigures:
+    summary: Summary
     about: str
     server: str
     advice: bool
@@ -62,6 +63,8 @@ class Report:
     def as_json(self) -> dict[str, object]:
         """Diffs and calls are long, and stay in the runs' own files."""
         record = asdict(self)
+        for arm in record["arms"].values():
+            arm.update(arm.pop("summary"))
         for run, entry in zip(self.runs, record["runs"], strict=True):
             del entry["diff"], entry["calls"]
             entry["cost"] = self.cost(run)
@@ -113,7 +116,7 @@ def _arm_figures(plan: Plan, arm: str, runs: list[Run], weights: Sequence[float]
     planned, tools = plan.arms[arm], tool_uses(plan, arm, runs)
     solved = sum(run.outcome == "solved" for run in runs)
     return ArmFigures(
-        **asdict(summarize(total_counts(runs), len(runs), weights)),
+        summary=summarize(total_counts(runs), len(runs), weights),
         about=planned.about,
         server=planned.server,
         advice=planned.advice,

@@ -1,19 +1,18 @@
 """report.html: one file, with no script and nothing to fetch. All text that came from a run is escaped."""
 
+import math
 import re
 from collections.abc import Sequence
 from html import escape
 
 from codex_file_tools.lab.activity import LoggedCall
 from codex_file_tools.lab.cost import formula
-from codex_file_tools.lab.trial.report import plots, text
+from codex_file_tools.lab.trial.report import text
 from codex_file_tools.lab.trial.report.figures import Report
 from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.results import Run
 from codex_file_tools.wording import clip, plural
 
-# With more tasks than this, the plot of runs starts folded.
-_MANY_TASKS = 25
 # The calls of all runs share this many characters, so that a browser still opens a trial of thousands of runs.
 _CHARACTERS_FOR_CALLS = 20_000_000
 _SHORTEST_CALL = 200
@@ -32,15 +31,13 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #8884; text-align: right }
 td { white-space: pre-wrap }
 th:first-child, td:first-child { text-align: left }
-svg { width: 100%; font-size: 12px }
-text { fill: currentColor }
-.grid { stroke: #8884 }
-.even { stroke: currentColor; stroke-dasharray: 4 3 }
-.legend { text-align: center; margin: 0 }
-.legend span { margin: 0 .6rem; display: inline-block }
-i { display: inline-block; width: .7rem; height: .7rem; margin-right: .3rem }
+.plot { display: grid; grid-template-columns: fit-content(45%) 1fr; gap: 0 1rem; margin: 1rem 0; font-size: 14px }
+.plot svg { width: 100%; height: 100%; min-height: 1.8rem; contain: size; overflow: visible; stroke: #2b8cce }
+.plot span { align-self: center }
+.even { stroke: CanvasText; stroke-dasharray: 4 3 }
+.axis { display: flex; justify-content: space-between; grid-column: 2 }
 summary { cursor: pointer; overflow-wrap: anywhere }
-.run { margin: 0 0 1rem .3rem; padding-left: 1rem; border-left: 2px solid #8884; scroll-margin-top: 6rem }
+.run { margin: 0 0 1rem .3rem; padding-left: 1rem; border-left: 2px solid #8884 }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #8882; padding: .6rem; margin: .2rem 0 .6rem }
 ins, del { text-decoration: none }
 ins { background: #2da44e40 }
@@ -56,10 +53,10 @@ def as_html(report: Report) -> str:
     if report.comparisons:
         hint = "Left of the dashed line is cheaper. If a bar crosses that line, either arm may be the cheaper."
         note = f"{hint} {text.ratio_note(report)} The {formula(report.weights)}."
-        body += ["<h2>Cost</h2>", plots.ratio_plot(report), _table(text.ratio_rows(report)), _paragraph(note, "note")]
+        body += ["<h2>Cost</h2>", _ratio_plot(report), _table(text.ratio_rows(report)), _paragraph(note, "note")]
     if rows := text.use_rows(report):
-        body += ["<h2>Which tools did the work</h2>", _table(rows), _paragraph(text.use_note(report), "note")]
-    body += ["<h2>Figures for each arm</h2>", _table(text.arm_rows(report)), *_run_plot(report), *_runs(report)]
+        body += ["<h2>Which tools did the work</h2>", _table(rows)]
+    body += ["<h2>Figures for each arm</h2>", _table(text.arm_rows(report)), *_runs(report)]
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
@@ -70,19 +67,28 @@ def as_html(report: Report) -> str:
 
 
 def _arms(report: Report) -> str:
-    items = [
-        f"<li>{plots.swatch(plots.arm_colour(report, name))}<b>{escape(name)}</b> &nbsp;{escape(arm.about)}</li>"
-        for name, arm in report.arms.items()
-    ]
+    items = [f"<li><b>{escape(name)}</b> &nbsp;{escape(arm.about)}</li>" for name, arm in report.arms.items()]
     return f"<ul>{''.join(items)}</ul>"
 
 
-def _run_plot(report: Report) -> list[str]:
-    plot = plots.run_plot(report)
-    if len(report.tasks) > _MANY_TASKS:
-        plot = _folded(plural(len(report.tasks), "task"), plot)
-    hint = _paragraph("A hollow dot is a run that did not solve its task. Click a dot to open its run.", "note")
-    return ["<h2>The cost of each run</h2>", plot, hint]
+def _ratio_plot(report: Report) -> str:
+    """On a logarithmic scale, so that half the cost and twice the cost lie equally far from the middle."""
+    marks = {}
+    for (arm, other), one in report.all_comparisons().items():
+        if cost := one.ratios.get("cost"):
+            bar = (cost.low, cost.high) if one.enough_runs else (cost.value, cost.value)
+            marks[f"{arm} against {other}"] = (cost.value, *bar)
+    edge = 1.2 * max((max(ratio, 1 / ratio) for ratios in marks.values() for ratio in ratios), default=1)
+    rows = []
+    for label, ratios in marks.items():
+        value, low, high = (f"{(1 + math.log(ratio, edge)) / 2:.1%}" for ratio in ratios)
+        rows.append(
+            f'<span>{escape(label)}</span><svg><line class="even" x1="50%" x2="50%" y2="100%"/>'
+            f'<line x1="{low}" x2="{high}" y1="50%" y2="50%" stroke-width="2"/>'
+            f'<circle cx="{value}" cy="50%" r="2.5" stroke-width="5"/></svg>'
+        )
+    axis = "".join(f"<span>{ratio:.2f}x</span>" for ratio in (1 / edge, 1, edge))
+    return f'<div class="plot">{"".join(rows)}<div class="axis note">{axis}</div></div>'
 
 
 def _runs(report: Report) -> list[str]:
@@ -90,15 +96,15 @@ def _runs(report: Report) -> list[str]:
     # Each call has an input and an output.
     width = max(_SHORTEST_CALL, _CHARACTERS_FOR_CALLS // max(1, 2 * calls))
     by_task: dict[str, list[str]] = {}
-    for place, run in enumerate(report.runs):
-        by_task.setdefault(run.task, []).append(_run(report, run, place, width))
+    for run in report.runs:
+        by_task.setdefault(run.task, []).append(_run(report, run, width))
     parts = ["<h2>Runs</h2>"]
     for task, runs in by_task.items():
         parts.append(_folded(f"{escape(task)}: {plural(len(runs), 'run')}", f'<div class="run">{"".join(runs)}</div>'))
     return parts
 
 
-def _run(report: Report, run: Run, place: int, width: int) -> str:
+def _run(report: Report, run: Run, width: int) -> str:
     facts = (
         f"{run.arm}, round {run.round}: {run.outcome}; cost {report.cost(run):,.0f}, "
         f"{plural(run.counts.get('requests', 0), 'request')}, {plural(run.counts.get('calls', 0), 'call')}, "
@@ -112,9 +118,7 @@ def _run(report: Report, run: Run, place: int, width: int) -> str:
         "Why these tools": _preformatted(run.why),
     }
     inside = "".join(f"<h4>{heading}</h4>{content}" for heading, content in sections.items() if content)
-    # A link to something inside a closed <details> opens it.
-    body = f'<div class="run" id="{plots.run_anchor(place)}">{inside or "Nothing more was kept."}</div>'
-    return _folded(plots.swatch(plots.arm_colour(report, run.arm)) + escape(facts), body)
+    return _folded(escape(facts), f'<div class="run">{inside or "Nothing more was kept."}</div>')
 
 
 def _call(call: LoggedCall, width: int) -> str:

@@ -7,10 +7,10 @@ from codex_file_tools.lab.cost import formula
 from codex_file_tools.lab.summary import ROUTE_ROWS, SHARE_ROWS, WORK_ROWS, summary_rows
 from codex_file_tools.lab.table import number, table
 from codex_file_tools.lab.trial.report.adoption import ToolUse
-from codex_file_tools.lab.trial.report.figures import Report
+from codex_file_tools.lab.trial.report.figures import ArmFigures, Report
 from codex_file_tools.lab.trial.report.opening import opening
 from codex_file_tools.lab.trial.statistics.inference import Estimate
-from codex_file_tools.wording import listed, plural
+from codex_file_tools.wording import plural
 
 _RATIO_LABELS = {"requests": "requests", "output": "output", "seconds": "time"}
 _TERMINAL_WIDTH = 110
@@ -21,7 +21,7 @@ def as_text(report: Report) -> str:
     if report.comparisons:
         parts += [table(ratio_rows(report)), _wrapped(ratio_note(report))]
     if rows := use_rows(report):
-        parts += [table(rows), _wrapped(use_note(report))]
+        parts.append(table(rows))
     parts += [table(arm_rows(report)), f"{formula(report.weights)}.", report.label]
     return "\n\n".join(part for part in parts if part)
 
@@ -78,32 +78,19 @@ def ratio_note(report: Report) -> str:
 def use_rows(report: Report) -> list[list[str]]:
     """Our tools are told by the work that took each route. Another server's are known only by their rivals."""
     arms = list(report.arms.values())
-    rows = _tool_rows(report) if _has_another_server(report) else []
+    rows = _tool_rows(arms) if any(arm.server not in ("", SERVER_NAME) for arm in arms) else []
     if not rows or not any(use.rivals for arm in arms for use in arm.tools.values()):
         # Of one arm, the opening has given the share.
         shares = SHARE_ROWS if sum(bool(arm.use) for arm in arms) > 1 else ()
-        rows += summary_rows(arms, [*ROUTE_ROWS, *shares], "run")
+        rows += summary_rows([arm.summary for arm in arms], [*ROUTE_ROWS, *shares], "run")
     return [["in all runs", *report.arms], *rows] if rows else []
 
 
-def _has_another_server(report: Report) -> bool:
-    return any(arm.server not in ("", SERVER_NAME) for arm in report.arms.values())
-
-
-def _tools(report: Report) -> dict[str, list[ToolUse]]:
-    """Each tool's use in each arm."""
-    arms = report.arms.values()
-    return {tool: [arm.tools.get(tool, ToolUse(None, {}, None)) for arm in arms] for one in arms for tool in one.tools}
-
-
-def _is_idle(uses: list[ToolUse]) -> bool:
-    return not any(use.calls or any(use.rivals.values()) for use in uses)
-
-
-def _tool_rows(report: Report) -> list[list[str]]:
+def _tool_rows(arms: list[ArmFigures]) -> list[list[str]]:
     rows = []
-    for tool, uses in _tools(report).items():
-        if not _is_idle(uses):
+    for tool in dict.fromkeys(tool for arm in arms for tool in arm.tools):
+        uses = [arm.tools.get(tool, ToolUse(None, {}, None)) for arm in arms]
+        if any(use.calls or any(use.rivals.values()) for use in uses):
             rows.append([tool, *map(_calls_and_share, uses)])
         for rival in dict.fromkeys(rival for use in uses for rival, count in use.rivals.items() if count):
             rows.append([f"  rival: {rival}", *(number(use.rivals.get(rival)) for use in uses)])
@@ -116,13 +103,6 @@ def _calls_and_share(use: ToolUse) -> str:
     return f"{use.calls:,} of {use.calls + sum(use.rivals.values()):,} ({use.share:.0%})"
 
 
-def use_note(report: Report) -> str:
-    if not _has_another_server(report):
-        return ""
-    idle = [tool for tool, uses in _tools(report).items() if _is_idle(uses)]
-    return f"Neither these tools nor their rivals were called: {listed(idle)}." if idle else ""
-
-
 def arm_rows(report: Report) -> list[list[str]]:
     arms = list(report.arms.values())
     rows = [["", *report.arms], ["solved", *(f"{arm.solved} of {arm.runs}" for arm in arms)]]
@@ -132,7 +112,7 @@ def arm_rows(report: Report) -> list[list[str]]:
         rows.append(["timeouts", *(str(arm.timeouts) for arm in arms)])
     if any(arm.seconds for arm in arms):
         rows.append(["wall seconds per run", *(number(arm.seconds, ",.1f") for arm in arms)])
-    return rows + summary_rows(arms, WORK_ROWS, "run")
+    return rows + summary_rows([arm.summary for arm in arms], WORK_ROWS, "run")
 
 
 def _interval(estimate: Estimate | None, form: str, unit: str = "", with_bounds: bool = True) -> str:

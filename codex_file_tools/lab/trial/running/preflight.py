@@ -1,15 +1,14 @@
 """What happens before the first paid run: every task and server is tried, and the user is told what will be spent."""
 
 import sys
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 from codex_file_tools.codex.config import shell_line
+from codex_file_tools.codex.layers import table_at
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
-from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
-from codex_file_tools.lab.trial.arms.servers import calls_to_script, checked_listing
+from codex_file_tools.lab.trial.arms.arm import Arm
 from codex_file_tools.lab.trial.jobs import job_pool
 from codex_file_tools.lab.trial.results import Plan
 from codex_file_tools.lab.trial.statistics.comparison import SAVING_THAT_MATTERS
@@ -17,15 +16,17 @@ from codex_file_tools.lab.trial.statistics.planning import POWER, Assumptions, p
 from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.lab.trial.tasks.soundness import flaw_of, prompt_warning
 from codex_file_tools.lab.trial.tasks.task import load_task
-from codex_file_tools.wording import plural
+from codex_file_tools.template.listing import ServerEntry
+from codex_file_tools.tomlfile import validated
+from codex_file_tools.wording import listed, plural
 
 
-def prepare_tasks(folders: Sequence[Path], scratch: Path) -> tuple[list[PreparedTask], list[str]]:
+def prepare_tasks(folders: Sequence[Path], scratch: Path) -> tuple[dict[str, PreparedTask], list[str]]:
     """The tasks that can be laid out, and what is wrong with each of the others."""
-    prepared, problems = [], []
+    prepared, problems = {}, []
     for folder in folders:
         try:
-            prepared.append(PreparedTask(load_task(folder), scratch / folder.name))
+            prepared[folder.name] = PreparedTask(load_task(folder), scratch / folder.name)
         except Refusal as refusal:
             problems.append(f"{folder.name}: {refusal}")
     return prepared, problems
@@ -39,33 +40,33 @@ def require_sound(tasks: Sequence[PreparedTask], known_problems: Sequence[str], 
     with job_pool(jobs) as (pool, stop):
         for task, flaw in zip(tasks, pool.map(lambda task: flaw_of(task, codex, stop), tasks), strict=True):
             if flaw:
-                problems.append(f"{task.task.name}: {flaw.reason}.\n{textwrap.indent(flaw.detail, '    ')}".rstrip())
+                problems.append(f"{task.task.name}: {flaw}")
             elif warning := prompt_warning(task):
                 print(f"Warning for {task.task.name}: {warning}")
     if problems:
         raise Refusal("\n".join([f"{plural(len(problems), 'task')} cannot be used, so no run was started.", *problems]))
 
 
-def try_servers(arms: Sequence[Arm], task: PreparedTask, scripted: bool) -> dict[str, list[ScriptedCall]]:
-    """For each arm with a `server`, what a scripted model will call on it."""
-    with_servers = [arm for arm in arms if arm.server]
-    if not with_servers:
-        return {}
+def try_server(arm: Arm, task: PreparedTask) -> None:
+    """Start the arm's `server` as a run would, and refuse it unless it has what the arm speaks of."""
     # A server may need a project around it, or a program that the task's setup installs.
     workspace = task.scratch / "for-servers"
-    task.copy_to(workspace)
-    task.set_up(workspace)
-    calls = {}
-    for arm in with_servers:
-        listing = checked_listing(arm, workspace)
-        calls[arm.name] = calls_to_script(arm, listing)
-        print(
-            f"The arm {arm.name} starts `{shell_line(arm.server)}` and offers {plural(len(listing.tools), 'tool')}. "
-            "The trial auto-approves every call to them, and that server runs outside Codex's sandbox."
-        )
-        if scripted and not calls[arm.name]:
-            print("The script calls none of them: none is read-only and without arguments. See `scripted_calls`.")
-    return calls
+    if not workspace.exists():
+        task.copy_to(workspace)
+        task.set_up(workspace)
+    table = {**table_at(arm.config, "mcp_servers", arm.server_name), "command": arm.server[0], "args": arm.server[1:]}
+    try:
+        offered = validated(ServerEntry, table, "Its `config`").listing(workspace).argument_names()
+        if arm.descriptions and (misfits := arm.description_set().misfits(offered)):
+            raise Refusal(f"{arm.descriptions}: {'; '.join(misfits)}.")
+        if unknown := [call.tool for call in arm.scripted_calls if call.tool not in offered]:
+            raise Refusal(f"`scripted_calls` names {listed(unknown)}, and its server has no such tool.")
+    except Refusal as refusal:
+        raise Refusal(f"The arm {arm.name} cannot run. {refusal}") from None
+    print(
+        f"The arm {arm.name} starts `{shell_line(arm.server)}`. "
+        "The trial auto-approves every call to it, and that server runs outside Codex's sandbox."
+    )
 
 
 def announce(plan: Plan, to_start: int, done: int, folder: Path) -> None:

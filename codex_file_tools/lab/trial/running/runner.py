@@ -14,7 +14,7 @@ from codex_file_tools.lab.activity import Measured, measure
 from codex_file_tools.lab.cost import total_tokens
 from codex_file_tools.lab.transcripts import rollouts_of_session
 from codex_file_tools.lab.trial import RUN_FOLDER_PREFIX
-from codex_file_tools.lab.trial.arms.arm import Arm, ScriptedCall
+from codex_file_tools.lab.trial.arms.arm import Arm
 from codex_file_tools.lab.trial.arms.setup import Setup
 from codex_file_tools.lab.trial.results import Plan, Results, Run
 from codex_file_tools.lab.trial.running.failures import complaint, trouble
@@ -38,13 +38,14 @@ _KEPT_CHECK_OUTPUT = 2_000
 class Runner:
     results: Results
     plan: Plan
-    # By arm: Codex with its settings, and what a scripted model calls on the arm's `server`.
+    tasks: Mapping[str, PreparedTask]
+    arms: Mapping[str, Arm]
     setups: Mapping[str, Setup]
-    server_calls: Mapping[str, Sequence[ScriptedCall]]
 
-    def run(self, task: PreparedTask, arm: Arm, round_number: int, stop: threading.Event) -> Run:
+    def run(self, task_name: str, arm_name: str, round_number: int, stop: threading.Event) -> Run:
         """Run once and save the outcome. If `stop` is set meanwhile, the attempt is no result."""
-        run = Run(task.task.name, arm.name, round_number, "", self.plan.scripted)
+        task, arm = self.tasks[task_name], self.arms[arm_name]
+        run = Run(task_name, arm_name, round_number, "", self.plan.scripted)
         with (
             tempfile.TemporaryDirectory(prefix=RUN_FOLDER_PREFIX, ignore_cleanup_errors=True) as public,
             tempfile.TemporaryDirectory(dir=task.scratch, ignore_cleanup_errors=True) as private,
@@ -78,7 +79,7 @@ class Runner:
         prompt = task.task.prompt
         if arm.prompt:
             prompt += "\n\n" + arm.prompt.replace("{kept}", str(self._kept_folder(run)))
-        turns = scripted_turns(task, arm, self.server_calls.get(arm.name, ())) if self.plan.scripted else []
+        turns = scripted_turns(task, arm) if self.plan.scripted else []
         began = time.time()
         with self._setup(arm, turns) as (codex, settings):
             done = codex.exec(workspace, prompt, settings, self._flags(run, arm), self.plan.timeout, stop)

@@ -2,9 +2,7 @@
 
 import re
 import tempfile
-import textwrap
 import threading
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -16,11 +14,11 @@ from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex
 from codex_file_tools.lab.git import commit_id, git, top_level
 from codex_file_tools.lab.trial import safe_name
-from codex_file_tools.lab.trial.jobs import job_pool, required_codex, scratch_folder
+from codex_file_tools.lab.trial.jobs import job_pool, scratch_folder
 from codex_file_tools.lab.trial.tasks.prepared import PreparedTask
 from codex_file_tools.lab.trial.tasks.soundness import WRONG_COPY, Flaw, flaw_of, prompt_warning
 from codex_file_tools.lab.trial.tasks.task import Task, TaskFile
-from codex_file_tools.wording import clip, listed, plural
+from codex_file_tools.wording import plural
 
 # tests/ or pkg/__tests__/
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|testdata)(?=/)")
@@ -41,126 +39,86 @@ class Recipe:
     repository: Path
     check: str
     setup: str
-    prompt: str | None
 
 
-@dataclass(frozen=True)
-class _Tried:
-    task: TaskFile | None = None
-    flaw: Flaw | None = None
-    warning: str = ""
-
-
-def make_tasks(revisions: str, recipe: Recipe, out: Path, jobs: int, codex: str | None) -> int:
+def make_tasks(revisions: str, recipe: Recipe, out: Path, jobs: int, executable: str | None) -> int:
+    """One commit becomes the task `out`, and a range a folder of tasks there."""
+    if (out / "task.toml").exists():
+        raise Refusal(f"{out} is a task already. Name another --out.")
     if ".." in revisions:
-        return _from_range(revisions, recipe, out, jobs, codex)
-    _from_one_commit(revisions, recipe, out, codex)
-    return 0
+        folders = {commit: out / name for commit, name in _folder_names(recipe.repository, revisions).items()}
+    else:
+        safe_name(out.resolve().name, out)
+        folders = {commit_id(recipe.repository, revisions): out}
+    new = [commit for commit, folder in folders.items() if not (folder / "task.toml").exists()]
+    kept = len(folders) - len(new)
+    earlier = f"; {kept} more are in {out} already" if kept else ""
+    print(f"Trying {plural(len(new), 'commit')}{earlier}.", flush=True)
 
-
-def _from_one_commit(revision: str, recipe: Recipe, out: Path, codex: str | None) -> None:
-    """The task is written even if it has a flaw, since the user chose this commit and may mend the file."""
-    if (out / "task.toml").exists():
-        raise Refusal(f"{out / 'task.toml'} exists already.")
-    safe_name(out.resolve().name, out)
-    commit = commit_id(recipe.repository, revision)
-    task = _task_for(commit, recipe)
-    if isinstance(task, Flaw):
-        raise Refusal(f"The commit {revision} makes no task: {task.reason}.")
-    _write(task, out)
-    print(f"Wrote {out / 'task.toml'}. Restored from the commit before judging: {listed(task.tests) or 'nothing'}.")
-    with scratch_folder() as scratch:
-        if binary := Codex.find(codex, scratch):
-            tried = _try(commit, recipe, binary, scratch, threading.Event())
-            if tried.flaw:
-                print(f"It cannot be used yet: {tried.flaw.reason}.\n{_indented(tried.flaw.detail)}".rstrip())
-            elif tried.warning:
-                print(f"Warning: {tried.warning}")
-    _print_next_steps(out)
-
-
-def _within_history(repository: Path, revisions: str) -> str:
-    """HEAD~50..HEAD means all the commits of a repository that has fewer."""
-    back = re.fullmatch(r"HEAD~(\d+)\.\.(?:HEAD)?", revisions)
-    if not back:
-        return revisions
-    length = int(git(repository, "rev-list", "--first-parent", "--count", "HEAD"))
-    # The first commit has no state before it to start from.
-    return f"HEAD~{min(int(back[1]), length - 1)}..HEAD"
-
-
-def _from_range(revisions: str, recipe: Recipe, out: Path, jobs: int, codex: str | None) -> int:
-    if recipe.prompt:
-        raise Refusal("--prompt is for one commit. With a range, edit the prompts in the task.toml files afterwards.")
-    if (out / "task.toml").exists():
-        raise Refusal(f"{out} is a task itself. Name a folder to hold the new tasks.")
-    log = git(
-        recipe.repository,
-        "log",
-        "-z",
-        "--reverse",
-        "--no-merges",
-        "--format=%H %s",
-        "--end-of-options",
-        _within_history(recipe.repository, revisions),
-        "--",
-    )
-    subjects = {entry.partition(" ")[0]: entry.partition(" ")[2] for entry in log.split("\0") if entry}
-    if not subjects:
-        raise Refusal(
-            f"The range {revisions} has no commits but merges. The older end comes first, as in HEAD~50..HEAD."
-        )
-    folders = {commit: out / _folder_name(commit, subject) for commit, subject in subjects.items()}
-    new = [commit for commit, folder in folders.items() if not folder.exists()]
-    kept = len(subjects) - len(new)
-    print(
-        f"Trying {plural(len(new), 'commit')}" + (f"; {kept} more are in {out} already." if kept else "."), flush=True
-    )
-
-    dropped = Counter[str]()
+    reasons = set()
     with scratch_folder() as scratch, job_pool(jobs) as (pool, stop):
-        binary = required_codex(codex, scratch)
-        outcomes = pool.map(lambda commit: _try(commit, recipe, binary, scratch, stop), new)
-        for commit, tried in zip(new, outcomes, strict=True):
-            title = f"{commit[:8]} {clip(subjects[commit], 50)!r}"
-            if tried.flaw:
-                if tried.flaw.reason == WRONG_COPY:
-                    # The same would happen to every other commit.
-                    raise Refusal(f"{title}: {WRONG_COPY}.\n{_indented(tried.flaw.detail)}")
-                print(f"dropped {title}: {tried.flaw.reason}", flush=True)
-                # One example of each kind is enough to mend a wrong --check or --setup.
-                if tried.flaw.detail and not dropped[tried.flaw.reason]:
-                    print(_indented(tried.flaw.detail))
-                dropped[tried.flaw.reason] += 1
-            elif tried.task:
-                _write(tried.task, folders[commit])
+        codex = Codex.required(executable, scratch)
+        outcomes = pool.map(lambda commit: _try(commit, recipe, codex, scratch, stop), new)
+        for commit, outcome in zip(new, outcomes, strict=True):
+            name = folders[commit].resolve().name
+            if not isinstance(outcome, Flaw):
+                task, warning = outcome
+                _write(task, folders[commit])
                 kept += 1
-                print(f"kept    {title}" + (f". Warning: {tried.warning}" if tried.warning else ""), flush=True)
+                print(f"kept    {name}" + (f". Warning: {warning}" if warning else ""), flush=True)
+            elif outcome.reason == WRONG_COPY:
+                # The same would happen to every other commit.
+                raise Refusal(f"{name}: {outcome}")
+            else:
+                # One example of each kind is enough to mend a wrong --check or --setup.
+                print(f"dropped {name}: {outcome.reason if outcome.reason in reasons else outcome}", flush=True)
+                reasons.add(outcome.reason)
 
-    print(f"\n{plural(kept, 'task')} from {plural(len(subjects), 'commit')}.")
-    for reason, count in dropped.most_common():
-        print(f"  {count} dropped: {reason}")
+    print(f"\n{plural(kept, 'task')} from {plural(len(folders), 'commit')}.")
     if not kept:
         return 1
-    _print_next_steps(out)
+    print("Read each prompt: it should say enough for the tests to pass, without giving the fix away.")
+    print(f"Try it for free: {shell_line([COMMAND, 'trial', 'run', str(out), '--scripted', '--rounds', '1'])}")
     return 0
 
 
-def _try(commit: str, recipe: Recipe, codex: Codex, scratch: Path, stop: threading.Event) -> _Tried:
+def _folder_names(repository: Path, revisions: str) -> dict[str, str]:
+    """For each commit of a range. HEAD~50..HEAD means all the commits of a repository that has fewer."""
+    if back := re.fullmatch(r"HEAD~(\d+)\.\.(?:HEAD)?", revisions):
+        length = int(git(repository, "rev-list", "--first-parent", "--count", "HEAD"))
+        # The first commit has no state before it to start from.
+        revisions = f"HEAD~{min(int(back[1]), length - 1)}..HEAD"
+    log = git(
+        repository, "log", "-z", "--reverse", "--no-merges", "--format=%H %s", "--end-of-options", revisions, "--"
+    )
+    names = {}
+    for entry in _entries(log):
+        commit, _, subject = entry.partition(" ")
+        words = re.findall(r"[a-z0-9]{1,20}", subject.lower())
+        names[commit] = "-".join([commit[:8], *words[:_WORDS_IN_A_NAME]])
+    if not names:
+        raise Refusal(f"{revisions} has no commits but merges. The older end comes first, as in HEAD~50..HEAD.")
+    return names
+
+
+def _try(
+    commit: str, recipe: Recipe, codex: Codex, scratch: Path, stop: threading.Event
+) -> tuple[TaskFile, str] | Flaw:
+    """A sound task comes with a warning about its prompt, which may be empty."""
     task = _task_for(commit, recipe)
     if isinstance(task, Flaw):
-        return _Tried(flaw=task)
+        return task
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
         try:
             prepared = PreparedTask(Task(folder=Path(folder), **dict(task)), Path(folder))
             if flaw := flaw_of(prepared, codex, stop):
-                return _Tried(flaw=flaw)
+                return flaw
         except (Refusal, OSError) as error:
-            return _Tried(flaw=Flaw("it cannot be laid out", str(error)))
+            return Flaw("it cannot be laid out", str(error))
         warning = prompt_warning(prepared)
     if not warning and len(task.prompt.split()) < _FEWEST_WORDS:
         warning = "its prompt is too short to say what is wanted"
-    return _Tried(task, warning=warning)
+    return task, warning
 
 
 def _task_for(commit: str, recipe: Recipe) -> TaskFile | Flaw:
@@ -168,8 +126,8 @@ def _task_for(commit: str, recipe: Recipe) -> TaskFile | Flaw:
     parents = git(root, "log", "-1", "--format=%P", commit, "--").split()
     if not parents:
         return Flaw("it has no parent to start from")
-    files = _paths(git(root, "ls-tree", "-r", "-z", "--name-only", commit))
-    changed = _paths(git(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", parents[0], commit))
+    files = _entries(git(root, "ls-tree", "-r", "-z", "--name-only", commit))
+    changed = _entries(git(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", parents[0], commit))
     changed_tests = [name for name in changed if _test_path(name)]
     if changed_tests == changed:
         return Flaw("it changes nothing but tests")
@@ -183,7 +141,7 @@ def _task_for(commit: str, recipe: Recipe) -> TaskFile | Flaw:
         check = check.replace("{tests}", shell_line([f"./{name}" for name in runnable]))
     message = git(root, "log", "-1", "--format=%B", commit, "--").replace("\r\n", "\n")
     return TaskFile(
-        prompt=recipe.prompt or _TRAILER.sub("", message).strip(),
+        prompt=_TRAILER.sub("", message).strip(),
         check=check,
         setup=recipe.setup,
         repository=str(root),
@@ -193,7 +151,7 @@ def _task_for(commit: str, recipe: Recipe) -> TaskFile | Flaw:
     )
 
 
-def _paths(listing: str) -> list[str]:
+def _entries(listing: str) -> list[str]:
     return [name for name in listing.split("\0") if name]
 
 
@@ -217,11 +175,6 @@ def _is_runnable_test(name: str) -> bool:
     return is_script_there or bool(_TEST_FILE.search(path.name))
 
 
-def _folder_name(commit: str, subject: str) -> str:
-    words = re.findall(r"[a-z0-9]{1,20}", subject.lower())
-    return "-".join([commit[:8], *words[:_WORDS_IN_A_NAME]])
-
-
 def _write(task: TaskFile, folder: Path) -> None:
     document = tomlkit.document()
     for key, value in task.model_dump(exclude_defaults=True).items():
@@ -232,12 +185,3 @@ def _write(task: TaskFile, folder: Path) -> None:
         document["tests"] = tomlkit.item(task.tests).multiline(True)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "task.toml").write_text(tomlkit.dumps(document), "utf-8", "replace")
-
-
-def _indented(text: str) -> str:
-    return textwrap.indent(text, "        ")
-
-
-def _print_next_steps(out: Path) -> None:
-    print("Read each prompt: it should say enough for the tests to pass, without giving the fix away.")
-    print(f"Try it for free: {shell_line([COMMAND, 'trial', 'run', str(out), '--scripted', '--rounds', '1'])}")

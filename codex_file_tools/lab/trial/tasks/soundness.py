@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import textwrap
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,6 +40,9 @@ def report():
 class Flaw:
     reason: str
     detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason}.\n{textwrap.indent(self.detail, '    ')}".rstrip()
 
 
 def flaw_of(prepared: PreparedTask, codex: Codex, stop: threading.Event | None = None) -> Flaw | None:

@@ -90,7 +90,8 @@ class _Ends:
         """`line` is the first with text that the change covers, and `index` that of the next occurrence."""
         document, first = self._document, self._found[index]
         last = document.line_at(first.end - 1)
-        stop = document.starts[max(self._end_of_statement(line, last), self._code.around(last).lines.stop)]
+        around = self._code.around(last).lines.stop if self._is_single else 0
+        stop = document.starts[max(self._end_of_statement(line, last), around)]
         later = takewhile(lambda one: one.end <= stop, self._found[index + 1 : index + _MAX_RIVALS])
         rivals = [one for one in later if not cuts_a_word(document.text, *one)]
         is_in_a_name = cuts_a_word(document.text, first.end)
@@ -102,6 +103,13 @@ class _Ends:
             return first.end
         is_possible = not is_in_a_name and self._parses(change, first)
         if is_possible and (self._ends_a_statement(line, first) or not self._has_a_rival(change, line, first, rivals)):
+            return first.end
+        # An earlier edit left a block open, and this end closes it.
+        if (
+            is_possible
+            and self._is_single
+            and added_error(document.changed([change._replace(end=first.end)]), document)
+        ):
             return first.end
         # It is an inner `}` or `end`. The one that closes the block has its line to itself.
         closing = next((one for one in rivals if self._ends_a_statement(line, one)), first)
@@ -156,7 +164,7 @@ class _Ends:
                     break
                 stop = below + 1
         # A comment or a string at the margin does not end a definition.
-        return max(stop, self._code.around(first).lines.stop) if self._code.header(first) else stop
+        return max(stop, self._code.around(first).lines.stop) if self._is_single and self._code.header(first) else stop
 
     def _parses(self, change: Change, one: Span) -> bool:
         if not self._is_single or not self._code.has_grammar:

@@ -12,6 +12,7 @@ from support import Session, put
 GO = "package a\n\nfunc f() int {\n\tif a {\n\t\treturn 0\n\t}\n\treturn 0\n}\n\nfunc g() {\n}\n"
 RUBY = "class A\n  def f\n    if a\n      send_it\n    end\n    b\n  end\n\n  def g\n  end\nend\n"
 RIGHT = {
+    "at the end that mends the file": ("a.js", "function f() {\n  if (a) {\n  b()\n}\nfunction g() {\n  b()\n}\n", "function f", "b()\n}", "c()", "c()\nfunction g() {\n  b()\n}\n"),
     "not at a twin past the block that it starts in": ("a.py", "def f():\n    if a:\n        b()\n        if c:\n            d()\n            e()\n    d()\n", "b()", "d()", "if z:\n            y()", "def f():\n    if a:\n        if z:\n            y()\n            e()\n    d()\n"),
     "not at deeper closers that differ only in indent": ("a.js", "function f() {\n  if (a) {\n    if (b) {\n    }\n  }\n}\n", "function f", "}\n}", "c();", "c();\n"),
     "before the definition's own closer": ("a.rb", "def f\n  if a\n  end\nend\n", "def f", "end", "def g\n  b", "def g\n  b\nend\n"),

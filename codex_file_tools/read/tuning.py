@@ -4,8 +4,8 @@ One more model request costs about as much as 200 lines. So a reply should be en
 otherwise as short as it can be. The sizes of pages are the user's to set, and are in settings.py.
 """
 
-# A search of folders shows so many matching lines, unless `limit` says otherwise.
-FOLDER_HITS = 50
+# A search shows so many matching lines, unless `limit` says otherwise.
+SHOWN_HITS = 50
 # Of those, at most so many are from tests, prose and data, if source has a hit.
 HITS_BESIDE_SOURCE = 10
 # Beside the definition that a `find` text names come so many of its uses. If source has no more, each comes with its

@@ -42,7 +42,9 @@ def test_source_comes_before_tests_prose_and_data_and_limit_gets_the_rest(sessio
     put(root, dict.fromkeys(("a/tests/t.py", "CHANGES.md", "a.json", "z.py"), "needle\n" * 30))
     text = session.read(".", regex="needle").text
     assert text.startswith("[z.py]\n") and text.count("needle") == 30 + tuning.HITS_BESIDE_SOURCE
-    assert text.endswith("10|needle\n[80 more matching lines in a/tests/t.py (20), CHANGES.md (30), a.json (30)]")
+    assert text.endswith(
+        "10|needle\n[80 more matching lines in a/tests/t.py (20), CHANGES.md (30), a.json (30); `limit` shows more]"
+    )
     assert session.read(".", regex="needle", limit=120).text.count("needle") == 120
 
 
@@ -51,7 +53,7 @@ def test_neither_a_common_alternative_nor_a_file_with_many_hits_crowds_out_the_o
     put(root, {"tests/z.py": "use(rare)\n", "z.py": "use(common, last)\n"})
     text = session.read(".", regex="common|rare").text
     assert "use(rare)" in text and "use(common, last)" in text
-    assert text.count("use(common") == tuning.FOLDER_HITS
+    assert text.count("use(common") == tuning.SHOWN_HITS
 
 
 def test_a_long_line_of_data_is_clipped_unless_its_file_is_named(session, root):

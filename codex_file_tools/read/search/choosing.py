@@ -59,8 +59,9 @@ def wanted_of(result: Result, query: Query) -> Wanted:
     if len(in_source) <= tuning.USES:
         wanted.blocks |= {hit: lines_of_use(hit) for hit in in_source}
     uses = _best_first(hit for hit in uses if hit not in wanted.blocks)
-    wanted.lines = _best_first(hit for hit in definitions if hit not in wanted.blocks) + uses[: tuning.USES]
-    wanted.counted = uses[tuning.USES :]
+    most_uses = query.limit or tuning.USES
+    wanted.lines = _best_first(hit for hit in definitions if hit not in wanted.blocks) + uses[:most_uses]
+    wanted.counted = uses[most_uses:]
     return wanted
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from codex_file_tools.read.search.hits import Hit, Role
-from codex_file_tools.read.search.ranks import Rank
+from codex_file_tools.read.search.ranks import Rank, rank_of
 from codex_file_tools.wording import clip
 
 # Decorators and a leading comment stand above a definition's name, for up to so many lines.
@@ -14,7 +14,7 @@ _NAME_WIDTH = 50
 def label_of(hit: Hit, shown: Set[int], labelled: set[range]) -> str:
     """For example: [in Cart.total 12-40]. A definition that is in `labelled` gets no second one."""
     is_asked_for = hit.role is not Role.MENTION
-    if hit.file.rank is not Rank.SOURCE and not is_asked_for:
+    if rank_of(hit.file.document.name) is not Rank.SOURCE and not is_asked_for:
         return ""
     structure = hit.file.structure
     block = structure.around(hit.line)

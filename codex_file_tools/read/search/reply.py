@@ -65,8 +65,7 @@ def _most_hits(scope: Scope, query: Query, page: Page) -> int:
     if query.limit and not scope.is_confined:
         return query.limit
     lines_for_a_hit = 1 + sum(query.context or ())
-    affordable = max(1, page.settings.page_lines // lines_for_a_hit)
-    return min(affordable, tuning.FOLDER_HITS) if scope.folders else affordable
+    return max(1, min(tuning.SHOWN_HITS, page.settings.page_lines // lines_for_a_hit))
 
 
 def _notes_on_what_was_not_found(scope: Scope, results: Sequence[Result]) -> list[str]:
@@ -108,7 +107,7 @@ def _notes_on_what_was_left_out(wanted: Sequence[Wanted], selection: Selection, 
     if left_out or has_more:
         lines = plural(len(left_out), "more matching line")
         where = _places(list(left_out.values())) if left_out else "further down"
-        notes.append(f"[{'over ' if has_more else ''}{lines} {where}]")
+        notes.append(f"[{'over ' if has_more else ''}{lines} {where}; `limit` shows more]")
     if longer := Counter(word for one in wanted for word in one.longer_names):
         notes.append(f"[longer names: {listed([clip(word) for word, _ in longer.most_common()], _NAMES_IN_A_NOTE)}]")
     return notes

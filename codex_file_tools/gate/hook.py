@@ -69,23 +69,6 @@ def steered_uses(event: dict[str, Any], session_folder: str, given_server: Edits
                 use.tool = "write_file"
     coverage = Coverage(project, event.get("transcript_path"), given_server, in_session="turn_id" in event)
     steered = [use for group in groups if all(map(coverage.covers, group)) for use in group]
-    if steered and not given_server and not _server_starts():
-        return []
     for use in steered:
         use.path = os.path.relpath(use.path, project).replace(os.sep, "/")
     return steered
-
-
-def _server_starts() -> bool:
-    """Codex goes on without a server that has refused its settings, and the shell is then all that the model has."""
-    from codex_file_tools.errors import Refusal
-    from codex_file_tools.server.descriptions import chosen_set
-    from codex_file_tools.server.schemas import tool_list
-    from codex_file_tools.settings import load_settings
-
-    try:
-        settings = load_settings()
-        tool_list(chosen_set(None, settings).filled(settings))
-    except Refusal:
-        return False
-    return True

@@ -352,13 +352,6 @@ def test_a_lowered_size_limit_counts(project):
     assert verdict(f"echo {'e' * 600_000} > new.py", project) == write()
 
 
-@pytest.mark.parametrize("text", ["page_lines = [", 'page_lines = "many"', 'descriptions = "gone.toml"'])
-def test_nothing_is_steered_while_the_settings_keep_the_server_from_starting(project, text):
-    put(settings_path().parent, {"settings.toml": text})
-    assert cli("serve", cwd=project).returncode == 1
-    assert steered_to(project) == []
-
-
 def test_a_workdir_moves_the_command_but_not_the_project(project):
     assert verdict("cat b.py ../a.py", project, workdir="src") == read("src/b.py") + read()
     assert verdict("echo x > scratch.txt", project, workdir="..") == []

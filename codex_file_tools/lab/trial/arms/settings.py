@@ -5,8 +5,8 @@ from typing import Any
 
 from codex_file_tools import SERVER_NAME
 from codex_file_tools.codex import config
+from codex_file_tools.codex.config import Reads
 from codex_file_tools.lab.trial.arms.arm import Arm
-from codex_file_tools.server.options import Reads
 from codex_file_tools.template.listing import START_SECONDS
 
 

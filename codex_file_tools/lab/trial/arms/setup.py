@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from codex_file_tools.codex import config
+from codex_file_tools.codex.config import Options, Reads
 from codex_file_tools.codex.layers import table_at
 from codex_file_tools.errors import Refusal
 from codex_file_tools.harness.binary import Codex, merged
@@ -16,7 +17,6 @@ from codex_file_tools.lab.trial.arms.arm import Arm
 from codex_file_tools.lab.trial.arms.home import home_with
 from codex_file_tools.lab.trial.arms.settings import own_settings
 from codex_file_tools.server.aside import offer
-from codex_file_tools.server.options import Options, Reads
 
 # For every arm: nobody is there to approve, and nothing may carry over from one run to the next.
 _COMMON: dict[str, Any] = {

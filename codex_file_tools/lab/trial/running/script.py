@@ -44,7 +44,8 @@ def scripted_turns(prepared: PreparedTask, arm: Arm) -> list[Turn]:
             shell_edits.append(Call("shell", f"rm -- {path}"))
     on_the_server = [[Call(call.tool, call.arguments, arm.server_name)] for call in arm.scripted_calls]
     last_words = "done" if prepared.solved else "This task has no solution to replay."
-    return [turn for turn in (shell_reads, reads, edits, shell_edits, *on_the_server, last_words) if turn]
+    turns: list[Turn] = [shell_reads, reads, edits, shell_edits, *on_the_server, last_words]
+    return [turn for turn in turns if turn]
 
 
 def tool_call(name: str, before: str, after: str) -> Call:

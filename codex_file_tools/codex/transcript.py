@@ -3,21 +3,17 @@
 A call's `_meta` does not say whether Codex would ask before a patch, which machine the thread works on, or how much of
 a reply reached the model. The transcript does. Its format is not a promise of Codex's, so whatever is missing or not
 understood comes out as the careful answer: Codex asks, not this machine, not delivered.
-
-The gate imports this for shell calls, so it needs only light modules.
 """
 
-from __future__ import annotations
-
+import contextlib
+import glob
 import json
+import mmap
 import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    Record = dict[str, Any]
+Record = dict[str, Any]
 
 # Codex's own estimate, by which it turns its limits into bytes.
 BYTES_PER_TOKEN = 4
@@ -32,18 +28,15 @@ _MAX_CALLS = 1_000
 _MAX_LATE_OUTPUTS = 50
 
 
-class Turn:
+class Turn(NamedTuple):
     """The settings under which a turn runs. A value that the transcript lacks is None."""
 
-    def __init__(self, context: Record, environments: set[str] | None) -> None:
-        self.id = context.get("turn_id")
-        self.approval_policy = context.get("approval_policy")
-        self.permission_profile = context.get("permission_profile")
-        # Their ids, such as "local".
-        self.environments = environments
-        self.model = context.get("model")
-        # Only a model from Codex's catalog has this hash.
-        self.model_is_in_catalog = bool(context.get("comp_hash"))
+    id: str | None = None
+    approval_policy: Any = None
+    permission_profile: Any = None
+    # Their ids, such as "local".
+    environments: set[str] | None = None
+    model_is_in_catalog: bool = False
 
     @property
     def asks_before_patches(self) -> bool:
@@ -61,18 +54,23 @@ class Turn:
         return self.environments == {"local"}
 
 
-UNKNOWN_TURN = Turn({}, None)
+UNKNOWN_TURN = Turn()
 
 
 def latest_turn(path: str | None) -> Turn | None:
     """The last turn in the transcript at `path`, or None if there is none to be read. It reads from the end."""
     if not path:
         return None
-    try:
+    with contextlib.suppress(OSError, ValueError):
         for _, context in _records_backwards(path, "turn_context"):
-            return Turn(context, _environments(path))
-    except (OSError, ValueError):
-        pass
+            return Turn(
+                id=context.get("turn_id"),
+                approval_policy=context.get("approval_policy"),
+                permission_profile=context.get("permission_profile"),
+                environments=_environments(path),
+                # Only a model from Codex's catalog has this hash.
+                model_is_in_catalog=bool(context.get("comp_hash")),
+            )
     return None
 
 
@@ -95,19 +93,21 @@ class Transcript:
         self.position = 0
         # The outputs that the model has not received yet all lie after this position.
         self.response_position = 0
-        self._environments: set[str] | None = None
+        self._model: str | None = None
         self._waiting: list[str] = []
         self._delivered: list[str] = []
 
     def update(self) -> None:
         try:
-            if os.path.getsize(self.path) < self.position:
-                self.position = 0
-            if self.position == 0:
-                self._skip_to_last_turn()
+            if not 0 < self.position <= os.path.getsize(self.path):
+                self.position = next((start for start, _ in _records_backwards(self.path, "turn_context")), 0)
+                self.response_position = self.position
+            has_new_settings = False
             for line in _lines(self.path, self.position):
-                self.position += len(line)
                 self._take_in(line)
+                has_new_settings |= b'"turn_context"' in line or b'"world_state"' in line
+            if has_new_settings:
+                self.turn = latest_turn(self.path)
         except (OSError, ValueError):
             self.turn = None
 
@@ -122,41 +122,20 @@ class Transcript:
         earlier.position = position
         try:
             for line in _lines(self.path, position):
-                earlier.position += len(line)
-                if earlier.position > self.position or len(earlier._delivered) >= _MAX_LATE_OUTPUTS:
+                if earlier.position >= self.position or len(earlier._delivered) >= _MAX_LATE_OUTPUTS:
                     break
                 earlier._take_in(line)
         except OSError:
             return []
         return earlier._delivered
 
-    def _skip_to_last_turn(self) -> None:
-        self.position = next((start for start, _ in _records_backwards(self.path, "turn_context")), 0)
-        self.response_position = self.position
-        self._environments = _environments(self.path, self.position)
-
     def _take_in(self, line: bytes) -> None:
-        record = _parsed(line)
-        if record is None:
-            if b'"turn_context"' in line:
-                self.turn = None
-            if b'"world_state"' in line:
-                self._set_environments(None)
-            return
-        kind, payload = record.get("type"), record["payload"]
-        if kind == "turn_context":
-            if self.turn and self.turn.model != payload.get("model"):
-                self.output_tokens = None
-            self.turn = Turn(payload, self._environments)
-        elif kind == "world_state":
-            self._set_environments(_environments_after(self._environments, payload))
-        elif kind == "response_item":
-            self._take_in_item(payload, record.get("metadata"))
-
-    def _set_environments(self, environments: set[str] | None) -> None:
-        self._environments = environments
-        if self.turn:
-            self.turn.environments = environments
+        self.position += len(line)
+        record = _parsed(line) or {}
+        if record.get("type") == "response_item":
+            self._take_in_item(record["payload"], record.get("metadata"))
+        elif record.get("type") == "turn_context" and record["payload"].get("model") != self._model:
+            self._model, self.output_tokens = record["payload"].get("model"), None
 
     def _take_in_item(self, item: Record, metadata: Any) -> None:
         if item.get("type") in ("function_call_output", "custom_tool_call_output"):
@@ -207,57 +186,34 @@ def _as_delivered(output: Any, tokens: int) -> str:
     return "\n".join(kept)
 
 
-def _environments(path: str, end: int | None = None) -> set[str] | None:
-    """The environments as they stood at the byte `end`: the last full state, with each later change applied."""
-    states = []
-    try:
-        for state in _states_backwards(path, end):
-            states.append(state)
-            if state.get("full"):
-                break
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return None
-    environments = None
-    for state in reversed(states):
-        environments = _environments_after(environments, state)
-    return environments
+def _environments(path: str) -> set[str] | None:
+    """By the last full state. Each later one is a JSON merge patch (RFC 7386), in which null removes a key."""
+    later: Record = {}
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        for record in _states_backwards(path):
+            if record["full"]:
+                merged = {**record["state"]["environments"]["environments"], **later}
+                return {name for name in merged if later.get(name, True) is not None}
+            later = {**record["state"].get("environments", {}).get("environments", {}), **later}
+    return None
 
 
-def _states_backwards(path: str, end: int | None) -> Iterator[Record]:
+def _states_backwards(path: str) -> Iterator[Record]:
     """A forked or reverted thread holds only its own part. Its first record says where the part before it ends."""
     # The path is HOME/sessions/YEAR/MONTH/DAY/NAME.
     home = os.path.normpath(os.path.join(path, *[os.pardir] * 5))
+    end = None
     for _ in range(_MAX_ANCESTORS):
         for _start, state in _records_backwards(path, "world_state", end):
             yield state
-        first = _parsed(next(_lines(path, 0), b""))
-        base = first["payload"].get("history_base") if first else None
-        if not base:
-            return
+        base = json.loads(next(_lines(path, 0), b""))["payload"]["history_base"]
         earlier = _find(home, base["thread_id"], "", _LIVE) or _find(home, base["thread_id"], "", _ARCHIVED)
-        end = base["end_byte_offset"]
-        if earlier is None or not isinstance(end, int):
+        if earlier is None:
             return
-        path = earlier
-
-
-def _environments_after(environments: set[str] | None, record: Record) -> set[str] | None:
-    """A state that is not `full` is a JSON merge patch (RFC 7386), in which null removes a key."""
-    try:
-        if record["full"]:
-            return set(record["state"]["environments"]["environments"].keys())
-        if environments is None:
-            return None
-        changes = record["state"].get("environments", {}).get("environments", {})
-        removed = {name for name, change in changes.items() if change is None}
-        return (environments | set(changes)) - removed
-    except (KeyError, TypeError, AttributeError):
-        return None
+        path, end = earlier, int(base["end_byte_offset"])
 
 
 def _find(home: str, thread: str, rest_of_name: str, folders: str) -> str | None:
-    import glob
-
     if not thread.replace("-", "").isalnum():
         return None
     pattern = os.path.join(glob.escape(home), *folders.split("/"), f"rollout-*{thread}{rest_of_name}.jsonl")
@@ -277,8 +233,6 @@ def _lines(path: str, start: int) -> Iterator[bytes]:
 
 def _records_backwards(path: str, kind: str, end: int | None = None) -> Iterator[tuple[int, Record]]:
     """The position and the payload of each record of one kind. Raises ValueError at one that is damaged."""
-    import mmap
-
     if not os.path.isfile(path) or not os.path.getsize(path):
         return
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:

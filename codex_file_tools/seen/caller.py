@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
 
 from codex_file_tools.disk.access import Access
+from codex_file_tools.seen.journal import Journal
 from codex_file_tools.text.document import Document
 
 
@@ -17,28 +17,6 @@ class FileChange:
     after: Document
 
 
-class Recollection(NamedTuple):
-    """What an earlier server knew of a file."""
-
-    # The guard's mark for each line, or None if the file has changed since.
-    marks: bytes | None
-    outdated: bool
-    # Gives the tool outputs that the model received after the marks were made.
-    outputs: Callable[[], list[str]]
-
-
-class Journal(Protocol):
-    """Keeps what one conversation has seen beyond the end of this server."""
-
-    def save(self, real: str, digest: bytes, marks: bytes, outdated: bool) -> None: ...
-
-    def recollect(self, real: str, document: Document) -> Recollection | None: ...
-
-
-def _allow(change: FileChange) -> None:
-    pass
-
-
 @dataclass(frozen=True)
 class Caller:
     access: Access
@@ -49,7 +27,7 @@ class Caller:
     # How long a reply may be before the client cuts it, if that is known.
     reply_bytes: int | None = None
     # Called just before a change is saved. It raises to stop the change.
-    confirm: Callable[[FileChange], None] = _allow
+    confirm: Callable[[FileChange], None] = lambda _change: None
     # The guard adds each file that this call shows lines of. They count as seen once the reply is known to have
     # reached the model. None where that cannot be known, and they count at once.
     awaiting_delivery: set[str] | None = None

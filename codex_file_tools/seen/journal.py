@@ -11,8 +11,8 @@ import hmac
 import json
 import os
 import re
-import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -20,7 +20,6 @@ import platformdirs
 
 from codex_file_tools import COMMAND
 from codex_file_tools.disk.opening import OPEN_FLAGS
-from codex_file_tools.seen.caller import Recollection
 from codex_file_tools.text.document import Document
 
 MAX_BYTES = 256 << 10
@@ -43,6 +42,16 @@ class _Entry(NamedTuple):
     position: int
 
 
+class Recollection(NamedTuple):
+    """What an earlier server knew of a file."""
+
+    # The guard's mark for each line, or None if the file has changed since.
+    marks: bytes | None
+    outdated: bool
+    # Gives the tool outputs that the model received after the marks were made.
+    outputs: Callable[[], list[str]]
+
+
 class Outputs(Protocol):
     """The client's own record of the tool outputs that the model has received."""
 
@@ -56,26 +65,30 @@ def journal_folder() -> Path:
     return platformdirs.user_state_path(COMMAND, appauthor=False) / "seen"
 
 
-class FileJournal:
+class Journal:
+    """The guard saves under its own lock."""
+
     def __init__(self, conversation: str, transcript: Outputs) -> None:
         self._key = conversation.encode(errors="replace")
         self._transcript = transcript
         self._path = journal_folder() / f"{self._hash(b'name')}.jsonl"
-        self._lock = threading.Lock()
-        self._lines = self._load()
-        self._has_written = False
+        # The line for each file, with the most recent last.
+        self._lines: dict[str, bytes] = {}
+        # A relative state folder would lie in the workspace.
+        if self._path.is_absolute():
+            with contextlib.suppress(OSError):
+                self._load()
 
     def save(self, real: str, digest: bytes, marks: bytes, outdated: bool) -> None:
         runs = [[marks[run.start()], run.end() - run.start()] for run in _RUN.finditer(marks)]
         file = self._hash(os.fsencode(real))
         entry = _Entry(file, self._hash(digest), runs, outdated, self._transcript.response_position)
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
-        with self._lock, contextlib.suppress(OSError):
-            if self._lines.pop(file, None) == line:
-                self._lines[file] = line
-                return
-            self._lines[file] = line
-            self._append(line)
+        earlier = self._lines.pop(file, None)
+        self._lines[file] = line
+        if line != earlier and self._path.is_absolute():
+            with contextlib.suppress(OSError):
+                self._write()
 
     def recollect(self, real: str, document: Document) -> Recollection | None:
         line = self._lines.get(self._hash(os.fsencode(real)))
@@ -83,53 +96,31 @@ class FileJournal:
             return None
         try:
             entry = _Entry(*json.loads(line))
-            if entry.content != self._hash(document.digest) or sum(n for _, n in entry.runs) != len(document.lines):
+            line_count = sum(max(count, 0) for _, count in entry.runs)
+            if entry.content != self._hash(document.digest) or line_count != len(document.lines):
                 return Recollection(None, outdated=True, outputs=list)
             marks = b"".join(bytes([mark]) * count for mark, count in entry.runs)
             position = int(entry.position)
         except (TypeError, ValueError):
-            return None
-        if len(marks) != len(document.lines):
             return None
         return Recollection(marks, bool(entry.outdated), lambda: self._transcript.delivered_since(position))
 
     def _hash(self, data: bytes) -> str:
         return hmac.new(self._key, data, hashlib.sha256).hexdigest()[:32]
 
-    def _load(self) -> dict[str, bytes]:
-        """The last line for each file, with the most recent last."""
-        lines: dict[str, bytes] = {}
-        # A relative state folder would lie in the workspace.
-        if not self._path.is_absolute():
-            return lines
-        with contextlib.suppress(OSError), open(os.open(self._path, os.O_RDONLY | OPEN_FLAGS), "rb") as file:
-            for line in (file.read(MAX_BYTES) or b"").splitlines():
-                with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
-                    name = json.loads(line)[0]
-                    lines.pop(name, None)
-                    lines[name] = line + b"\n"
-        return lines
-
-    def _append(self, line: bytes) -> None:
-        if not self._path.is_absolute():
-            return
-        if not self._has_written:
+    def _load(self) -> None:
+        if not self._path.exists():
             os.makedirs(self._path.parent, 0o700, exist_ok=True)
             _remove_old_journals(self._path.parent)
-            self._rewrite()
-            self._has_written = True
             return
-        with open(os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | OPEN_FLAGS, 0o600), "ab") as file:
-            status = os.fstat(file.fileno())
-            if status.st_size + len(line) <= MAX_BYTES and status.st_nlink == 1:
-                file.write(line)
-                return
-        self._rewrite()
+        with open(os.open(self._path, os.O_RDONLY | OPEN_FLAGS), "rb") as file:
+            for line in (file.read(MAX_BYTES) or b"").splitlines():
+                with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+                    self._lines[json.loads(line)[0]] = line + b"\n"
 
-    def _rewrite(self) -> None:
-        """Keep the most recent files, in half the room."""
+    def _write(self) -> None:
         size = sum(map(len, self._lines.values()))
-        while size > MAX_BYTES // 2:
+        while size > MAX_BYTES:
             size -= len(self._lines.pop(next(iter(self._lines))))
         # A new file, so that a link planted under this name is not written through.
         self._path.unlink(missing_ok=True)
@@ -138,14 +129,9 @@ class FileJournal:
 
 
 def _remove_old_journals(folder: Path) -> None:
-    changed_at = {}
-    for path in folder.iterdir():
-        if _NAME.fullmatch(path.name):
+    journals = [path for path in folder.iterdir() if _NAME.fullmatch(path.name)]
+    newest_first = sorted(((path.lstat().st_mtime, path) for path in journals), reverse=True)
+    for rank, (changed_at, path) in enumerate(newest_first, 1):
+        if rank >= MAX_JOURNALS or time.time() - changed_at > MAX_AGE_SECONDS:
             # Another server may be clearing up too.
-            with contextlib.suppress(OSError):
-                changed_at[path] = path.lstat().st_mtime
-    newest_first = sorted(changed_at, key=lambda path: changed_at[path], reverse=True)
-    for rank, path in enumerate(newest_first, 1):
-        if rank >= MAX_JOURNALS or time.time() - changed_at[path] > MAX_AGE_SECONDS:
-            with contextlib.suppress(OSError):
-                path.unlink()
+            path.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fastmcp import Context, FastMCP
+from fastmcp import FastMCP
 from fastmcp.server.dependencies import get_context
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import InputRequiredToolResult, Tool, ToolResult
@@ -51,19 +51,8 @@ class FileTool(Tool):
         meta = request.meta if request and request.meta else {}
         return await self.workers.run(Call(self.name, arguments, meta, approved, dismissed, announced_home()))
 
-
-class ReadTool(FileTool):
-    """read_file."""
-
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
-        outcome = await self.dispatch(arguments)
-        return _result(outcome.reply.text, outcome.reply.failed)
-
-
-class ChangeTool(FileTool):
-    """edit_file and write_file. Under `--ask` they run twice: to work out the question, and with the answer."""
-
-    async def run(self, arguments: dict[str, Any]) -> ToolResult:
+        """Under `--ask` a change runs twice: to work out the question, and with the answer."""
         context = get_context()
         # Under the newer protocol, the call comes a second time and carries the answer.
         for change_id, answer in (context.input_responses or {}).items():
@@ -71,22 +60,23 @@ class ChangeTool(FileTool):
 
         outcome = await self.dispatch(arguments)
         question = outcome.question
-        if question is None or not _can_ask(context):
-            return _changed(outcome)
+        capabilities = context.session.client_capabilities
+        if question is None or capabilities is None or capabilities.elicitation is None:
+            return _result_of(outcome)
         if context.session.protocol_version in MODERN_PROTOCOL_VERSIONS:
             return _input_required(question)
         try:
             answer = await context.session.elicit_form(question.text, _YES_OR_NO, context.request_id)
         except (MCPError, ValidationError):
-            return _changed(outcome)
+            return _result_of(outcome)
         return await self._answered(arguments, question.change_id, answer)
 
     async def _answered(self, arguments: dict[str, Any], change_id: str, answer: object) -> ToolResult:
         action = answer.action if isinstance(answer, ElicitResult) else None
         if action == "accept":
-            return _changed(await self.dispatch(arguments, approved=change_id))
+            return _result_of(await self.dispatch(arguments, approved=change_id))
         if action == "cancel":
-            return _changed(await self.dispatch(arguments, dismissed=True))
+            return _result_of(await self.dispatch(arguments, dismissed=True))
         return _result(approval.DECLINED, failed=True)
 
 
@@ -126,9 +116,8 @@ def build_server(dispatcher: Dispatcher, instructions: str, tools: Sequence[Mapp
     )
     workers = Workers(dispatcher)
     for tool in tools:
-        kind = ReadTool if tool["name"] == "read_file" else ChangeTool
         server.add_tool(
-            kind(
+            FileTool(
                 name=tool["name"],
                 description=tool["description"],
                 parameters=tool["inputSchema"],
@@ -145,13 +134,8 @@ def _result(text: str, failed: bool = False, meta: dict[str, Any] | None = None)
     return ToolResult([TextContent(type="text", text=text)], meta=meta, is_error=failed)
 
 
-def _changed(outcome: Outcome) -> ToolResult:
+def _result_of(outcome: Outcome) -> ToolResult:
     return _result(outcome.reply.text, outcome.reply.failed, meta={DIFF_KEY: outcome.diff})
-
-
-def _can_ask(context: Context) -> bool:
-    capabilities = context.session.client_capabilities
-    return capabilities is not None and capabilities.elicitation is not None
 
 
 def _input_required(question: approval.Question) -> ToolResult:

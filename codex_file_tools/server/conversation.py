@@ -3,29 +3,31 @@
 import os
 import threading
 import time
-from collections import OrderedDict
 
 from codex_file_tools.codex.origin import Origin
 from codex_file_tools.codex.transcript import UNKNOWN_TURN, Transcript, Turn, find_transcript
+from codex_file_tools.errors import Refusal
 from codex_file_tools.seen.caller import Caller
 from codex_file_tools.seen.delivery import Delivery, SentReply
 from codex_file_tools.seen.guard import Guard
-from codex_file_tools.seen.journal import FileJournal
+from codex_file_tools.seen.journal import Journal
 from codex_file_tools.server.output_limit import output_limit
 
-_MAX_CONVERSATIONS = 64
 # Codex writes its transcript in the background, so a call can arrive before the record of it.
 _LAG_SECONDS = 1.0
 # Without the record of its turn a call is sent to the native tools, so that one is worth a longer wait.
 _TURN_LAG_FACTOR = 5
 _POLL_SECONDS = 0.005
+# Room for what comes on top of a page's lines: its notes, Codex's heading, and the short replies that follow.
+_RESERVED_BYTES = 1_000
+_SMALLEST_USEFUL_BYTES = 500
 
 
 class Conversation:
-    def __init__(self, origin: Origin, guard: Guard) -> None:
+    def __init__(self, name: str, guard: Guard) -> None:
         # The name under which the guard remembers what was seen.
-        self.key = origin.conversation
-        self.journal: FileJournal | None = None
+        self.key = name
+        self.journal: Journal | None = None
         self._transcript: Transcript | None = None
         self._delivery = Delivery(guard)
         self._lock = threading.Lock()
@@ -37,13 +39,14 @@ class Conversation:
     def can_follow_delivery(self, origin: Origin) -> bool:
         return origin.is_codex and (self._transcript is not None or bool(origin.item))
 
-    def room(self) -> int | None:
-        """How many more bytes reach the model uncut, if that is known."""
-        return None if self._limit is None else self._limit - self._used
-
-    @property
-    def has_replied_in_script(self) -> bool:
-        return self._used > 0
+    def page_bytes(self, is_read: bool) -> int | None:
+        """How many bytes of lines a reply may hold so that it reaches the model uncut, if that is known."""
+        if self._limit is None:
+            return None
+        room = self._limit - self._used - _RESERVED_BYTES
+        if is_read and room < _SMALLEST_USEFUL_BYTES and self._used:
+            raise Refusal("Not read: more output from this script would be cut. Read it in the next one.")
+        return room
 
     def catch_up(self, origin: Origin) -> Turn | None:
         """Take in all that happened before this call. Returns its turn, or None if Codex's files tell all there is."""
@@ -84,7 +87,7 @@ class Conversation:
             self._transcript = Transcript(path)
             # A reverted thread goes on in a new file, and the model no longer has what it read in the dropped turns.
             self.key = f"{origin.conversation} {os.path.basename(path)}"
-            self.journal = FileJournal(self.key, self._transcript)
+            self.journal = Journal(self.key, self._transcript)
 
 
 def _read_up_to(transcript: Transcript, origin: Origin, seconds: float) -> None:
@@ -103,20 +106,3 @@ def _read_up_to(transcript: Transcript, origin: Origin, seconds: float) -> None:
 def _turn_of(transcript: Transcript, origin: Origin) -> Turn | None:
     turn = transcript.turn
     return turn if turn and (not origin.turn or turn.id == origin.turn) else None
-
-
-class Conversations:
-    """The most recent ones. Codex may share a server among the threads of one folder."""
-
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
-        self._known: OrderedDict[str, Conversation] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def of(self, origin: Origin) -> Conversation:
-        with self._lock:
-            conversation = self._known.pop(origin.conversation, None) or Conversation(origin, self._guard)
-            self._known[origin.conversation] = conversation
-            if len(self._known) > _MAX_CONVERSATIONS:
-                self._known.popitem(last=False)
-            return conversation

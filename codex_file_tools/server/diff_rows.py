@@ -1,17 +1,16 @@
-"""The rows of a diff, worked out piece by piece, so that a small change to a huge file costs little."""
+"""The rows of a diff, each with its line number."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codex_file_tools.text.diff import gaps
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
+from codex_file_tools.text.diff import Gap, gaps, split_lines
 
 ADDED, REMOVED, KEPT, SKIPPED = "+", "-", " ", "⋮"
 _CONTEXT_LINES = 2
-# How far to look for the end of a change. Most are short. One beyond the last size may show as larger than it is.
-_WINDOW_LINES = (32, 256, 2_048, 16_384)
-# Blank lines and braces match by chance. This many lines in a row do not.
-_RUN_LINES = 8
-_CHUNK = 1 << 16
+# A change of more lines than this may show as larger than it is.
+MAX_ROWS = 10_000
 
 
 class Row(NamedTuple):
@@ -24,114 +23,56 @@ class Row(NamedTuple):
     column: int = 0
 
 
-class _Replacement(NamedTuple):
-    removed: list[str]
-    added: list[str]
-    old_number: int
-    new_number: int
-    # Where `added` starts in the new text.
-    position: int
+def diff_rows(old_text: str, new_text: str) -> Iterator[Row]:
+    first, old, new = _lines_around_changes(old_text, new_text)
 
+    def kept(start: int, end: int) -> list[Row]:
+        return [Row(KEPT, first + index, new[index]) for index in range(start, end)]
 
-def diff_rows(old: str, new: str) -> Iterator[Row]:
-    # Rows have been given for the new text up to this position, where the line with this number starts.
-    done, number = 0, 1
-    is_first = True
-    for removed, added, old_number, new_number, position in _replacements(old, new):
-        if not is_first:
-            for line in _lines(new, done, position, _CONTEXT_LINES):
-                yield Row(KEPT, number, line)
-                done, number = done + len(line), number + 1
-            if new_number - number > _CONTEXT_LINES:
-                yield Row(SKIPPED)
-        before = _lines_before(new, position, min(_CONTEXT_LINES, new_number - number))
-        for offset, line in enumerate(before, -len(before)):
-            yield Row(KEPT, new_number + offset, line)
+    found = list(_fine_gaps(old, new))
+    # Rows have been given for the new lines before this one.
+    done = 0
+    for index, gap in enumerate(found):
+        start = max(done, gap.new_start - _CONTEXT_LINES)
+        if index and start > done:
+            yield Row(SKIPPED)
+        yield from kept(start, gap.new_start)
 
-        columns = dict(enumerate(_common_length(was, 0, now, 0) for was, now in zip(removed, added, strict=False)))
+        removed, added = old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end]
+        columns = dict(enumerate(Prefix.similarity(*pair) for pair in zip(removed[:MAX_ROWS], added, strict=False)))
         for offset, line in enumerate(removed):
-            yield Row(REMOVED, old_number + offset, line, columns.get(offset, 0))
+            yield Row(REMOVED, first + gap.old_start + offset, line, columns.get(offset, 0))
         for offset, line in enumerate(added):
-            yield Row(ADDED, new_number + offset, line, columns.get(offset, 0))
-        done, number = position + sum(map(len, added)), new_number + len(added)
-        is_first = False
-    if not is_first:
-        for offset, line in enumerate(_lines(new, done, len(new), _CONTEXT_LINES)):
-            yield Row(KEPT, number + offset, line)
+            yield Row(ADDED, first + gap.new_start + offset, line, columns.get(offset, 0))
+
+        next_start = found[index + 1].new_start if index + 1 < len(found) else len(new)
+        done = min(gap.new_end + _CONTEXT_LINES, next_start)
+        yield from kept(gap.new_end, done)
 
 
-def _replacements(old: str, new: str) -> Iterator[_Replacement]:
-    old_at = new_at = 0
-    old_number = new_number = 1
-    while True:
-        # Pass over the whole lines that are the same.
-        same = _common_length(old, old_at, new, new_at)
-        if old_at + same == len(old) and new_at + same == len(new):
-            return
-        same = max(0, old.rfind("\n", old_at, old_at + same) + 1 - old_at)
-        passed = old.count("\n", old_at, old_at + same)
-        old_at, new_at = old_at + same, new_at + same
-        old_number, new_number = old_number + passed, new_number + passed
-
-        old_lines, new_lines = _differing_lines(old, old_at, new, new_at)
-        found = gaps(old_lines, new_lines)
-        position, counted = new_at, 0
-        for gap in found:
-            position += sum(map(len, new_lines[counted : gap.new_start]))
-            counted = gap.new_start
-            removed, added = old_lines[gap.old_start : gap.old_end], new_lines[gap.new_start : gap.new_end]
-            yield _Replacement(removed, added, old_number + gap.old_start, new_number + gap.new_start, position)
-        last = found[-1]
-        old_at += sum(map(len, old_lines[: last.old_end]))
-        new_at += sum(map(len, new_lines[: last.new_end]))
-        old_number, new_number = old_number + last.old_end, new_number + last.new_end
+def _lines_around_changes(old: str, new: str) -> tuple[int, list[str], list[str]]:
+    """The first one's number, and the lines of each text. So a small change to a huge file costs little."""
+    start = Prefix.similarity(old, new)
+    end = len(old) - min(Postfix.similarity(old, new), len(old) - start, len(new) - start)
+    for _ in range(_CONTEXT_LINES + 1):
+        start = max(0, old.rfind("\n", 0, start))
+        end = old.find("\n", end) + 1 or len(old)
+    start += start > 0
+    new_end = end + len(new) - len(old)
+    return old.count("\n", 0, start) + 1, split_lines(old[start:end]), split_lines(new[start:new_end])
 
 
-def _differing_lines(old: str, old_at: int, new: str, new_at: int) -> tuple[list[str], list[str]]:
-    """The next lines of both texts, which differ in their first, up to where the texts are back in step."""
-    for size in _WINDOW_LINES:
-        old_lines, new_lines = _lines(old, old_at, len(old), size), _lines(new, new_at, len(new), size)
-        if len(old_lines) < size and len(new_lines) < size:
-            break
-        run_starts: dict[tuple[str, ...], int] = {}
-        for index, run in enumerate(_runs(old_lines)):
-            run_starts.setdefault(run, index)
-        shared = [(run_starts[run], index) for index, run in enumerate(_runs(new_lines)) if run in run_starts]
-        if shared:
-            old_end, new_end = min(shared, key=sum)
-            return old_lines[:old_end], new_lines[:new_end]
-    return old_lines, new_lines
-
-
-def _runs(lines: list[str]) -> Iterator[tuple[str, ...]]:
-    for start in range(len(lines) - _RUN_LINES + 1):
-        yield tuple(lines[start : start + _RUN_LINES])
-
-
-def _common_length(old: str, old_at: int, new: str, new_at: int) -> int:
-    """How many characters are the same from these positions on. Comparing slices is far faster than a loop."""
-    most = min(len(old) - old_at, len(new) - new_at)
-    length, step = 0, min(_CHUNK, most)
-    while step:
-        end = length + step
-        if end <= most and old[old_at + length : old_at + end] == new[new_at + length : new_at + end]:
-            length = end
-        else:
-            step //= 2
-    return length
-
-
-def _lines(text: str, start: int, end: int, most: int) -> list[str]:
-    lines: list[str] = []
-    while start < end and len(lines) < most:
-        stop = text.find("\n", start, end) + 1 or end
-        lines.append(text[start:stop])
-        start = stop
-    return lines
-
-
-def _lines_before(text: str, end: int, count: int) -> list[str]:
-    start = end
-    for _ in range(count):
-        start = text.rfind("\n", 0, start - 1) + 1
-    return _lines(text, start, end, count)
+def _fine_gaps(old: list[str], new: list[str]) -> Iterator[Gap]:
+    """`gaps` takes distant changes to a huge file for one. This alignment is quick at any size if they are few."""
+    for gap in gaps(old, new):
+        was, now = old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end]
+        is_huge = min(len(was), len(now)) >= MAX_ROWS
+        if not is_huge or Levenshtein.distance(was, now, score_cutoff=MAX_ROWS, score_hint=1) > MAX_ROWS:
+            yield gap
+            continue
+        old_at, new_at = gap.old_start, gap.new_start
+        for step in Levenshtein.opcodes(was, now, score_hint=1):
+            if step.tag != "equal":
+                yield Gap(
+                    old_at + step.src_start, old_at + step.src_end, new_at + step.dest_start, new_at + step.dest_end
+                )

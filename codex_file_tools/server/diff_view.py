@@ -9,7 +9,7 @@ from itertools import islice
 
 from codex_file_tools.paths import is_inside
 from codex_file_tools.seen.caller import FileChange
-from codex_file_tools.server.diff_rows import ADDED, REMOVED, SKIPPED, Row, diff_rows
+from codex_file_tools.server.diff_rows import ADDED, MAX_ROWS, REMOVED, SKIPPED, Row, diff_rows
 from codex_file_tools.wording import plural
 
 # Codex never folds what a hook shows, so the diffs of one turn share these. After them, a change gets one line.
@@ -19,7 +19,6 @@ _SCREEN_ROWS_IN_A_TURN = 200
 _SCREEN_ROWS_IN_A_QUESTION = 13
 _SCREEN_COLUMNS = 76
 _LINE_CHARACTERS = 400
-_MAX_COUNTED_ROWS = 10_000
 # How much of a clipped line is shown before the place where it differs.
 _LEAD_IN = 60
 _COLOURS = {ADDED: "\x1b[32m", REMOVED: "\x1b[31m"}
@@ -37,8 +36,8 @@ class Diff:
 
     def __init__(self, change: FileChange, cwd: str, room: int) -> None:
         old = change.before.text if change.before else ""
-        rows = list(islice(diff_rows(old, change.after.text), _MAX_COUNTED_ROWS))
-        at_least = "at least " if len(rows) == _MAX_COUNTED_ROWS else ""
+        rows = list(islice(diff_rows(old, change.after.text), MAX_ROWS))
+        at_least = "at least " if len(rows) == MAX_ROWS else ""
         changed = [row for row in rows if row.sign in (ADDED, REMOVED)]
         added = sum(row.sign == ADDED for row in changed)
         # The real path, since the name that the model gave may be a link to somewhere else.

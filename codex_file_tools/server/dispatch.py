@@ -2,6 +2,7 @@
 
 import functools
 import re
+import threading
 import time
 import traceback
 from collections.abc import Mapping, Sequence
@@ -19,23 +20,17 @@ from codex_file_tools.server import approval
 from codex_file_tools.server.arguments import edit_arguments, read_arguments, write_arguments
 from codex_file_tools.server.aside import ALL_TOOLS, offer
 from codex_file_tools.server.call import Call, Outcome, Reply
-from codex_file_tools.server.conversation import Conversation, Conversations
+from codex_file_tools.server.conversation import Conversation
 from codex_file_tools.server.diff_view import Diff, TurnDiffs
 from codex_file_tools.settings import Settings
 from codex_file_tools.text.encoding import displayable
 from codex_file_tools.tools import FileTools
 from codex_file_tools.wording import clip
 
-__all__ = ["Dispatcher", "Reply"]
-
 # A long computation can keep the server from reading a cancellation, so a slow call pauses before it saves.
 _SLOW_SECONDS = 0.2
 _PAUSE_SECONDS = 0.02
-# Room for what comes on top of a page's lines: its notes, Codex's heading, and the short replies that follow.
-_RESERVED_BYTES = 1_000
-_SMALLEST_USEFUL_BYTES = 500
-_FULL = "Not read: more output from this script would be cut. Read it in the next one."
-_MAX_TURNS = 64
+_REMEMBERED = 64
 
 
 @dataclass
@@ -53,8 +48,10 @@ class Dispatcher:
         self.tools = FileTools(settings)
         self._roots = roots
         self.options = options or Options()
-        self._conversations = Conversations(self.tools.guard)
-        self._turn_so_far = functools.lru_cache(_MAX_TURNS)(lambda _turn_id: _TurnSoFar())
+        # Codex may share a server among the threads of one folder. The lock keeps two calls from each making one.
+        self._conversation = functools.lru_cache(_REMEMBERED)(lambda name: Conversation(name, self.tools.guard))
+        self._turn_so_far = functools.lru_cache(_REMEMBERED)(lambda _turn_id: _TurnSoFar())
+        self._lock = threading.Lock()
 
     def call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> Reply:
         """For use in process, where there is no one to ask."""
@@ -79,12 +76,13 @@ class Dispatcher:
         began = time.monotonic()
         _require_wanted(call)
         sandbox, origin = self.sandbox(call.meta), origin_of(call.meta)
-        conversation = self._conversations.of(origin)
+        with self._lock:
+            conversation = self._conversation(origin.conversation)
+            so_far = self._turn_so_far(origin.turn) if origin.turn else _TurnSoFar()
         turn = conversation.catch_up(origin)
         offered = offer(self.options, origin.home() if origin.is_codex else call.home, Path(sandbox.cwd), turn)
         if call.tool in ALL_TOOLS and call.tool not in offered.tools:
             raise Refusal(offered.refusal())
-        so_far = self._turn_so_far(origin.turn) if origin.turn else _TurnSoFar()
         so_far.is_dismissed |= call.is_dismissed
         if so_far.is_dismissed and call.tool != "read_file":
             raise Refusal(approval.DISMISSED)
@@ -103,7 +101,7 @@ class Dispatcher:
             access=sandbox,
             conversation=conversation.key,
             script=origin.script,
-            reply_bytes=_page_bytes(call, conversation),
+            reply_bytes=conversation.page_bytes(call.tool == "read_file"),
             confirm=confirm,
             awaiting_delivery=set() if conversation.can_follow_delivery(origin) else None,
             journal=conversation.journal,
@@ -135,17 +133,6 @@ class Dispatcher:
 def _require_whole_characters(*paths: str) -> None:
     if half := re.search("[\ud800-\udfff]", " ".join(paths)):
         raise Refusal(f"`path` holds a lone surrogate (U+{ord(half[0]):X}), which is half a character. Type it again.")
-
-
-def _page_bytes(call: Call, conversation: Conversation) -> int | None:
-    """How many bytes of lines the reply may hold, if there is a known limit."""
-    room = conversation.room()
-    if room is None:
-        return None
-    room -= _RESERVED_BYTES
-    if call.tool == "read_file" and room < _SMALLEST_USEFUL_BYTES and conversation.has_replied_in_script:
-        raise Refusal(_FULL)
-    return room
 
 
 def _require_wanted(call: Call) -> None:

@@ -97,6 +97,11 @@ def test_scattered_changes_to_a_long_file_do_not_show_as_more(seed):
     assert sum(counts) <= (added + removed) * 1.1
 
 
+def test_distant_changes_to_a_huge_file_show_as_what_they_are():
+    lines = numbered(60_000)
+    assert check_rows(lines, ["first\n", *lines[:30_000], *lines[30_002:], "last\n"]) == [2, 2]
+
+
 def test_a_block_of_many_lines():
     lines = numbered(30_000)
     assert check_rows(lines, lines[:10] + lines[12_010:]) == [0, 12_000]

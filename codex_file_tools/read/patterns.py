@@ -16,11 +16,11 @@ _KEYWORDS = (
 )
 # total, def total(, LIMIT =, Cart.total, Cart::total, Cart#total
 _NAMES_A_DEFINITION = re.compile(
-    rf"(?:(?:\w+ )*(?:{_KEYWORDS}) )?(?P<path>[\w$]+(?:(?:\.|::|#)[\w$]+)*[?!]?)(?: ?\(\)?|:| \{{| ?= ?)?"
+    rf"(?:(?:\w+ )*(?:{_KEYWORDS}) )?(?P<path>[\w$]+(?:(?:\.#?|::|#)[\w$]+)*[?!]?)(?: ?\(\)?|:| \{{| ?= ?)?"
 )
 _MODIFIERS = "public|private|protected|internal|static|override"
 _DEFINITION_WIDTH = 300
-_BETWEEN_NAMES = re.compile(r"\.|::|#")
+_BETWEEN_NAMES = re.compile(r"\.|::|(?<!\.)#")
 _REGEX_SPECIALS = re.compile(r"[][\\.+*?(){}|^$]")
 
 
@@ -51,9 +51,10 @@ class Pattern:
     def _likely(self) -> re.Pattern[str]:
         return re.compile(_likely_definition(self.name))
 
-    def for_definitions(self, only_likely: bool, parents: tuple[str, ...]) -> "Pattern":
+    def for_definitions(self, only_likely: bool, in_any_class: bool) -> "Pattern":
         """The name alone: for `Cart.total`, which is written nowhere in that way, and `func Get` with a receiver."""
         matcher = Regex(_likely_definition(self.name)) if only_likely else self.name
+        parents = () if in_any_class else self.parents
         return Pattern(self.name, True, matcher, self.name, parents, needs=parents)
 
     @property
@@ -78,10 +79,10 @@ def patterns_of(query: Query) -> tuple[list[Pattern], list[str]]:
 def _likely_definition(name: str) -> str:
     """A regex, for `re` and `rg` alike, for lines that probably define `name`. It only decides what is parsed first."""
     word = _escaped(name)
-    after_keyword = rf"\b(?:{_KEYWORDS}) +(?:\([^)\n]*\) *)?{word}\b"
+    after_keyword = rf"\b(?:{_KEYWORDS}) +(?:\([^)\n]*\) *|self\.)?{word}\b"
     opens_a_body = rf"^[\w \t*&<>:,\[\]]*\b{word}\b.*\{{$"
     starts_the_line = rf"^(?:\w[\w *&<>:]*[ *&:])?{word} *[(:=]"
-    after_modifier = rf"^[ \t]*(?:{_MODIFIERS}) [^=(\n]*\b{word}\b"
+    after_modifier = rf"^[ \t]*(?:@\w+ )*(?:{_MODIFIERS}) [^=(\n]*\b{word}\b"
     return f"(?m){after_keyword}|{after_modifier}|{opens_a_body}|{starts_the_line}"
 
 

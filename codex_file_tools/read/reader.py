@@ -128,12 +128,15 @@ class _Reader:
         with explained(folder.name, write=False):
             list_folder(folder.tree.real, folder.name, self._access, self._query, page)
 
+    def _query_for(self, file: File) -> Query:
+        if not (file.line and file.last_line):
+            return self._query
+        count = file.last_line - file.line + 1
+        return dataclasses.replace(self._query, offset=file.line, limit=count, is_exact_range=True)
+
     def _show_file(self, file: File, page: Page) -> None:
-        query = self._query
-        if file.line and file.last_line:
-            count = file.last_line - file.line + 1
-            query = dataclasses.replace(query, offset=file.line, limit=count, is_exact_range=True)
-        elif file.line and query.offset is None:
+        query = self._query_for(file)
+        if file.line and query.offset is None:
             # A place such as a.py:12 comes with the lines that lead up to it, unless `limit` counts from it.
             offset = file.line if query.limit else max(1, file.line - tuning.LEAD_IN)
             query = dataclasses.replace(query, offset=offset, limit=query.limit or self._settings.first_page_lines)
@@ -153,14 +156,11 @@ class _Reader:
         parts = []
         files = []
         room = max(self._settings.max_edit_bytes, tuning.MAX_SEARCHED_BYTES)
-        by_real_path: dict[str, File] = {}
-        for place in places:
-            if isinstance(place, File):
-                first = by_real_path.get(place.real)
-                # A file that is named twice, as with two ranges, is searched once and whole.
-                by_real_path[place.real] = File(place.real, first.name) if first else place
-        for file in by_real_path.values():
+        once = {(one.real, one.line, one.last_line): one for one in places[::-1] if isinstance(one, File)}
+        for file in reversed(once.values()):
             if file.size > min(self._settings.max_edit_bytes, room):
+                if self._query.context or self._query.files_with_matches:
+                    self._faults.append(f"[{file.name} is so large that it gives only matching lines]")
                 parts.append(_Part(file.name, 0, functools.partial(self._search_large_file, file, patterns)))
                 continue
             room -= file.size
@@ -188,4 +188,4 @@ class _Reader:
 
     def _search_large_file(self, file: File, patterns: Sequence[Pattern], page: Page) -> None:
         with file.opened(self._access) as (opened, _):
-            LargeFile(opened, file.name, self._settings.encodings).search(patterns, self._query, page)
+            LargeFile(opened, file.name, self._settings.encodings).search(patterns, self._query_for(file), page)

@@ -43,7 +43,8 @@ def test_source_comes_before_tests_prose_and_data_and_limit_gets_the_rest(sessio
     text = session.read(".", regex="needle").text
     assert text.startswith("[z.py]\n") and text.count("needle") == 30 + tuning.HITS_BESIDE_SOURCE
     assert text.endswith(
-        "10|needle\n[80 more matching lines in a/tests/t.py (20), CHANGES.md (30), a.json (30); `limit` shows more]"
+        "10|needle\n[80 more matching lines in a/tests/t.py (20), CHANGES.md (30), a.json (30); "
+        "narrow the search or raise `limit`]"
     )
     assert session.read(".", regex="needle", limit=120).text.count("needle") == 120
 
@@ -96,3 +97,9 @@ def test_instructions_come_whole(session, root, name):
 )
 def test_ranks(rank, names):
     assert {name: rank_of(name) for name in names.split()} == dict.fromkeys(names.split(), rank)
+
+
+def test_each_range_is_searched_and_limit_shows_all_its_hits(session, root):
+    put(root, {"f.txt": "hit\n" * 300})
+    assert session.read(["f.txt:1-1", "f.txt:200-200"], regex="hit").text == "[f.txt]\n1|hit\n[f.txt]\n200|hit"
+    assert session.read("f.txt:1-200", regex="hit", limit=150).text.count("|hit") == 150

@@ -86,6 +86,7 @@ def test_an_inherited_method_is_found_in_other_classes(session, root):
     put(root, {"shop.py": CARTS})
     text = session.read("shop.py", find="Gift.total").text
     assert "[in Order]\n7|    def total(self):\n        return 'of order'" in text
+    assert text.endswith('[no "Gift.total"; shown is that name in other classes]')
 
 
 def test_a_dotted_text_that_occurs_is_not_taken_for_a_method_of_another_class(session, root):
@@ -180,7 +181,7 @@ def test_offset_and_limit_confine_a_search(session, root):
 def test_limit_alone_bounds_the_reply(session, root):
     put(root, {"m.py": "\n" * 100 + function("f", 40, "end")})
     text = session.read("m.py", find="def f", limit=3).text
-    assert text == "[m.py]\n[in f 101-140]\n101|def f():\n    a = 1\n    a = 1"
+    assert text == "[m.py]\n[in f 101-140]\n101|def f():\n    a = 1\n    a = 1\n[no room for m.py:104-140]"
 
 
 def test_a_rare_text_and_a_definition_survive_a_common_text(session, root, monkeypatch):
@@ -255,3 +256,27 @@ def test_a_few_uses_come_with_their_short_functions(session, root):
     put(root, {"m.py": "LIMIT = 3\n\n\n" + function("loop", 3, "return LIMIT") + function("other", 2)})
     text = session.read("m.py", find="LIMIT").text
     assert text == "[m.py]\n1|LIMIT = 3\n4|def loop():\n    a = 1\n6|    return LIMIT"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "text"),
+    [
+        ("A.java", "class A { A() {\n" + "foo();\n" * 70 + "}\n@Deprecated void foo() { it(); }\n}\n", "A.foo"),
+        ("a.ts", "class A {\n  #foo() { it(); }\n}\n", "A.#foo"),
+        ("a.go", "package a\nfunc Use() {}\nfunc (e *E) Use() { it(); }\n", "func Use"),
+        ("a.rb", "class A\n  def set; end\n  def self.set\n    it();\n  end\nend\n", "def set"),
+    ],
+)  # fmt: skip
+def test_a_definition_is_found_however_it_is_written(session, root, name, source, text):
+    put(root, {name: source})
+    assert "it();" in session.read(".", find=text).text
+
+
+def test_a_keyword_does_not_bring_in_a_variable_of_that_name(session, root):
+    put(root, {"a.py": function("total", 2), "b.py": "total = 5\n"})
+    assert session.read(".", find="def total").text == "[a.py]\n1|def total():\n    pass"
+
+
+def test_a_class_keeps_its_many_decorators(session, root):
+    put(root, {"a.py": "@mark\n" * 25 + "class A:\n    pass\n"})
+    assert session.read("a.py", find="class A").text.count("@mark") == 25

@@ -4,6 +4,8 @@ from codex_file_tools.read import tuning
 from codex_file_tools.read.search.hits import Hit
 from codex_file_tools.syntax import Kind
 
+_DECORATORS = ("@", "#[", "[")
+
 
 def lines_of_definition(hit: Hit) -> list[int]:
     """All of it. Of a long class or section, only its start and the first line of each member."""
@@ -11,7 +13,9 @@ def lines_of_definition(hit: Hit) -> list[int]:
     block = structure.around(hit.line).lines
     if hit.header and hit.header.kind is not Kind.FUNCTION:
         if hit.line - block.start > tuning.CLASS_COMMENT_LINES:
-            block = range(hit.line, block.stop)
+            texts = hit.file.document.lines
+            decorators = (line for line in range(block.start, hit.line) if texts[line].lstrip().startswith(_DECORATORS))
+            block = range(next(decorators, hit.line), block.stop)
         members = [line for line, _, _ in structure.outline(range(hit.line + 1, block.stop))]
         if members and len(block) > tuning.WHOLE_CLASS_LINES:
             start = range(block.start, min(members[0], hit.line + tuning.FOLD_CONTEXT))

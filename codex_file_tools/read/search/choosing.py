@@ -20,6 +20,7 @@ from codex_file_tools.read.search.excerpts import Selection
 from codex_file_tools.read.search.hits import Hit, Role, SearchedFile
 from codex_file_tools.read.search.ranks import Rank
 from codex_file_tools.read.search.results import Result
+from codex_file_tools.wording import clip
 
 
 @dataclass
@@ -65,8 +66,8 @@ def wanted_of(result: Result, query: Query) -> Wanted:
     return wanted
 
 
-def choose(wanted: Sequence[Wanted], query: Query, selection: Selection, most_hits: int) -> None:
-    """What is taken first is sure to fit, so the steps run from what is needed most."""
+def choose(wanted: Sequence[Wanted], query: Query, selection: Selection, most_hits: int) -> list[str]:
+    """The steps run from what is needed most. Returns a note for each definition that had to be cut."""
     for one in wanted:
         for hit in [*one.blocks, *one.lines][:1]:
             selection.take(hit.file, [hit.line])
@@ -81,12 +82,15 @@ def choose(wanted: Sequence[Wanted], query: Query, selection: Selection, most_hi
         elsewhere = elsewhere[: tuning.HITS_BESIDE_SOURCE]
     for hit in [*in_source, *elsewhere][:most_hits]:
         lines = range(max(0, hit.line - before), min(len(hit.file.document.lines), hit.lines.stop + after))
-        if not selection.take(hit.file, lines) and not selection.take(hit.file, [hit.line]):
+        if not selection.take(hit.file, lines):
             break
 
+    notes = []
     for done, (hit, block) in enumerate(too_long):
         start = max(0, block.index(hit.line) - tuning.LEAD_IN)
-        selection.take_what_fits(hit.file, block[start:], sharers=len(too_long) - done)
+        if rest := selection.take_what_fits(hit.file, block[start:], sharers=len(too_long) - done):
+            notes.append(f"[no room for {clip(hit.file.document.name)}:{rest[0] + 1}-{rest[-1] + 1}]")
+    return list(dict.fromkeys(notes))
 
 
 def _named_definitions(result: Result) -> dict[Hit, None]:

@@ -14,8 +14,9 @@ from codex_file_tools.seen.guard import Knowledge
 
 # Stands where lines are skipped, unless the numbers show that anyway.
 _GAP = "…"
-# What a run of lines may add to a reply: its first number, a gap and a label.
-_RUN_BYTES = 120
+# What a run of lines may add to a reply: its first number and a gap, and a label if it has a hit.
+_RUN_BYTES = 16
+_LABEL_BYTES = 80
 
 
 class Excerpts:
@@ -33,7 +34,8 @@ class Excerpts:
     def cost(self, new: set[int]) -> int:
         """The most bytes that showing these lines too would add."""
         size = sum(size_of(self._page.numbered(line, self._text(line), self._has_number(line))) for line in new)
-        size += _RUN_BYTES * sum(line - 1 not in new and line - 1 not in self.chosen for line in new)
+        runs = sum(line - 1 not in new and line - 1 not in self.chosen for line in new)
+        size += _RUN_BYTES * runs + _LABEL_BYTES * min(runs, len(new & self._hits_by_line.keys()))
         if not self.chosen:
             size += sum(map(size_of, self._head()))
         return size
@@ -112,13 +114,14 @@ class Selection:
         excerpts.chosen |= new
         return True
 
-    def take_what_fits(self, file: SearchedFile, lines: Sequence[int], sharers: int) -> None:
-        """Choose the first of `lines`, up to an even share of the room and the length of a first page."""
+    def take_what_fits(self, file: SearchedFile, lines: Sequence[int], sharers: int) -> Sequence[int]:
+        """Choose the first of `lines`, up to an even share of the room and a page's length. Returns the others."""
         bytes_kept = self._bytes_left - self._bytes_left // sharers
-        count = min(self._lines_left // sharers + 1, tuning.WHOLE_CLASS_LINES)
-        for line in lines[:count]:
-            if self._bytes_left <= bytes_kept or not self.take(file, [line]):
-                return
+        most = min(self._lines_left // sharers + 1, tuning.WHOLE_CLASS_LINES)
+        for count, line in enumerate(lines):
+            if count == most or self._bytes_left <= bytes_kept or not self.take(file, [line]):
+                return lines[count:]
+        return []
 
 
 def _runs(lines: Iterable[int]) -> list[range]:

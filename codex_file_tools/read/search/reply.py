@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from codex_file_tools.page import Page, fitted, size_of
 from codex_file_tools.read import tuning
@@ -31,17 +32,18 @@ def show_hits(scope: Scope, query: Query, viewing: Viewer, page: Page) -> None:
     results = search(scope)
     notes = fitted(_notes_on_what_was_not_found(scope, results), page.bytes_left // 3)
     wanted = [wanted_of(result, query) for result in results if result.hits]
-    # Beside `offset`, `limit` says how many lines of a file are searched.
-    most_lines = None if scope.is_confined else query.limit
+    if query.offset is not None and not scope.folders:
+        # Then `limit` said how many lines of a file to search.
+        query = replace(query, limit=None)
     with page.keeping(size_of(notes)):
         with page.keeping(min(page.bytes_left // 5, _LEFT_OUT_BYTES)):
-            selection = Selection((hit for one in wanted for hit in one.hits), page, most_lines)
-            choose(wanted, query, selection, _most_hits(scope, query, page))
+            selection = Selection((hit for one in wanted for hit in one.hits), page, query.limit)
+            cut = choose(wanted, query, selection, _most_hits(query, page))
             for excerpts in selection.excerpts:
                 with viewing(excerpts.file.real, excerpts.file.document) as knowledge:
                     excerpts.show(knowledge)
         has_more = any(result.has_more for result in results)
-        page.note(fitted(_notes_on_what_was_left_out(wanted, selection, has_more), page.bytes_left))
+        page.note(fitted([*cut, *_notes_on_what_was_left_out(wanted, selection, has_more)], page.bytes_left))
     page.note(notes)
 
 
@@ -61,8 +63,8 @@ def show_files(scope: Scope, query: Query, page: Page) -> None:
     page.note(notes)
 
 
-def _most_hits(scope: Scope, query: Query, page: Page) -> int:
-    if query.limit and not scope.is_confined:
+def _most_hits(query: Query, page: Page) -> int:
+    if query.limit:
         return query.limit
     lines_for_a_hit = 1 + sum(query.context or ())
     return max(1, min(tuning.SHOWN_HITS, page.settings.page_lines // lines_for_a_hit))
@@ -74,6 +76,8 @@ def _notes_on_what_was_not_found(scope: Scope, results: Sequence[Result]) -> lis
     unopened = list(scope.unopened)
     if missed := [result.pattern for result in results if result.is_miss]:
         notes.append(_miss_note(scope, missed, is_all=len(missed) == len(results)))
+    if others := [result.pattern.quoted for result in results if result.is_of_other_classes]:
+        notes.append(f"[no {', '.join(others)}; shown is that name in other classes]")
     if slow := [result.pattern.quoted for result in results if result.timed_out]:
         notes.append(f"[{', '.join(slow)} took too long and was stopped; use a simpler regex]")
     if secrets := dict.fromkeys(clip(name) for result in results for name in result.secrets):
@@ -104,10 +108,11 @@ def _miss_note(scope: Scope, missed: Sequence[Pattern], is_all: bool) -> str:
 def _notes_on_what_was_left_out(wanted: Sequence[Wanted], selection: Selection, has_more: bool) -> list[str]:
     notes = []
     left_out = {(hit.file, hit.line): hit for one in wanted for hit in one.hits if not selection.has(hit)}
-    if left_out or has_more:
-        lines = plural(len(left_out), "more matching line")
-        where = _places(list(left_out.values())) if left_out else "further down"
-        notes.append(f"[{'over ' if has_more else ''}{lines} {where}; `limit` shows more]")
+    if left_out:
+        lines = f"{'over ' if has_more else ''}{plural(len(left_out), 'more matching line')}"
+        notes.append(f"[{lines} {_places(list(left_out.values()))}; narrow the search or raise `limit`]")
+    elif has_more:
+        notes.append("[more lines match; narrow the search]")
     if longer := Counter(word for one in wanted for word in one.longer_names):
         notes.append(f"[longer names: {listed([clip(word) for word, _ in longer.most_common()], _NAMES_IN_A_NOTE)}]")
     return notes

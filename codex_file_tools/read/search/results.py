@@ -1,6 +1,7 @@
 """The hits of each pattern in the files of a search."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,6 +21,8 @@ class Result:
     # There are more hits than are held.
     has_more: bool = False
     timed_out: bool = False
+    # The text names a class that has no such method.
+    is_of_other_classes: bool = False
     # The names of the files of secrets that it has hits in.
     secrets: list[str] = field(default_factory=list)
 
@@ -48,29 +51,35 @@ class Result:
 
 def search(scope: Scope) -> list[Result]:
     results = _results(scope, scope.patterns)
-    named = [result for result in results if result.pattern.name]
     # A definition may be written in another way than the text that names it, or lie beyond the hits that are held.
-    unsure = [one for one in named if one.has_more or (not one.definitions and one.pattern.name != one.pattern.typed)]
-    _add_definitions(scope, {one: one.pattern.for_definitions(one.has_more, one.pattern.parents) for one in unsure})
-    # A class may only inherit the method. The reply then names the class that has it.
-    missed = [one for one in named if one.pattern.parents and one.is_miss]
-    _add_definitions(scope, {one: one.pattern.for_definitions(False, ()) for one in missed})
+    unsure = [one for one in results if one.pattern.name and (one.has_more or one.pattern.name != one.pattern.typed)]
+    _add_definitions(scope, unsure, in_any_class=False)
+    # A class may only inherit the method.
+    missed = [one for one in unsure if one.pattern.parents and one.is_miss]
+    _add_definitions(scope, missed, in_any_class=True)
+    for result in missed:
+        result.is_of_other_classes = bool(result.hits)
     return results
 
 
 def count(scope: Scope) -> tuple[list[Result], dict[str, int]]:
     """The number of matching lines in each file. No file is kept, so any number of them can be searched."""
     results = [Result(pattern) for pattern in scope.patterns]
-    counts = {}
+    counts: Counter[str] = Counter()
     for file in scope.files([pattern.matcher for pattern in scope.patterns]):
         if lines := {hit.line for one in results for hit in one.look_in(file, len(file.window), scope.deadline)}:
-            counts[file.document.name] = len(lines)
+            counts[file.document.name] += len(lines)
     return results, counts
 
 
-def _add_definitions(scope: Scope, patterns: dict[Result, Pattern]) -> None:
-    for result, found in zip(patterns, _results(scope, list(patterns.values())), strict=True):
+def _add_definitions(scope: Scope, results: Sequence[Result], in_any_class: bool) -> None:
+    patterns = [one.pattern.for_definitions(one.has_more or bool(one.definitions), in_any_class) for one in results]
+    for result, found in zip(results, _results(scope, patterns), strict=True):
         definitions = [hit for hit in found.definitions if hit.is_within(found.pattern.parents)]
+        if result.definitions:
+            # `func Use` also means `func (e *Engine) Use`, but no variable of that name.
+            keywords = result.pattern.typed.split()[:-1]
+            definitions = [hit for hit in definitions if all(word in hit.text for word in keywords)]
         defining = {(hit.file, hit.line) for hit in definitions}
         result.hits = definitions + [hit for hit in result.hits if (hit.file, hit.line) not in defining]
 
@@ -84,7 +93,7 @@ def _results(scope: Scope, patterns: Sequence[Pattern]) -> list[Result]:
             done.add(file.real)
             for result in going:
                 _add_hits(result, file, scope)
-            if any(result.is_over for result in going):
+            if not file.is_named and any(result.is_over for result in going):
                 break
         else:
             break
@@ -108,7 +117,8 @@ def _add_hits(result: Result, file: SearchedFile, scope: Scope) -> None:
 
 def _find_roles(result: Result, deadline: float) -> None:
     """Parsing is slow, so of many hits in a folder only the first and those that look like a definition are asked."""
-    likely = [hit for hit in result.hits if hit.file.is_named or result.pattern.may_be_defined_by(hit.text)]
+    pattern = result.pattern
+    likely = [hit for hit in result.hits if hit.file.is_named or pattern.needs or pattern.may_be_defined_by(hit.text)]
     for hit in (*likely, *result.hits[: tuning.HITS_PARSED]):
         if time.monotonic() < deadline:
             hit.find_role()

@@ -47,7 +47,7 @@ class Scope:
 
     def files(self, matchers: Sequence[str | Regex], done: Container[str] = ()) -> Iterator[SearchedFile]:
         """The named files, and then those of the folders in which `rg` expects a hit, source first."""
-        yield from (file for file in self.named_files if file.real not in done)
+        yield from [file for file in self.named_files if file.real not in done]
         paths: set[str] = set()
         for folder in self.folders:
             seconds = max(1.0, self.deadline - time.monotonic())

@@ -4,7 +4,7 @@ import re
 
 from codex_file_tools.edit.problems import Unclear
 from codex_file_tools.edit.request import Edit
-from codex_file_tools.syntax import Structure, structure
+from codex_file_tools.syntax import Kind, Structure, structure
 from codex_file_tools.text.document import Change, Document
 from codex_file_tools.text.lines import closes_a_block, depth_of, first_filled, opens_a_block
 
@@ -42,7 +42,10 @@ class Neighbours:
         renewed = result.preamble(added.stop)
         if not preamble or (renewed and (renewed.has_decorator or not preamble.has_decorator)):
             return change
-        if preamble.is_certain and self._may_move and not renewed:
+        # Above a value on one line, even a doc comment may head a group.
+        header = code.header(line)
+        is_a_value = header and header.kind is Kind.CONTAINER and not _has_body(code, line)
+        if preamble.is_certain and self._may_move and not renewed and (preamble.has_decorator or not is_a_value):
             return Change(document.starts[preamble.start], document.starts[preamble.start], new)
         # A plain comment above a constant or a key often heads a group, which the new line is to join.
         if preamble.is_certain or (_has_body(code, line) and any(map(result.header, added))):

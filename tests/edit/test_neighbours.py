@@ -34,6 +34,7 @@ PLACED = {
 }  # fmt: skip
 # The file's name and text, the arguments, and what the refusal says.
 REFUSED = {
+    "a value under a doc comment, which may head a group": ("a.js", "a();\n/** Exports. */\nexports.b = b;\n", {"before": "exports.b", "new_string": "exports.c = c;\n"}, "part a definition"),
     "a table at the top of a table": ("a.toml", "[a]\nx = 1\n\n[b]\n", {"after": "[a]\n", "new_string": "\n[c]\nz = 3\n"}, "cut the lines below"),
     "a key above a list that is not indented": ("a.yml", "a:\n- 1\nb: 2\n", {"after": "a:\n", "new_string": "c:\n- 3\n"}, "cut the lines below"),
     "a function above another's brace": ("a.php", "<?php\nfunction f()\n{\n}\nf();\n", {"after": "function f()\n", "new_string": "function g()\n{\n}\n"}, "cut the lines below"),

@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from codex_file_tools import SERVER_NAME
-from codex_file_tools.codex import layers
+from codex_file_tools.codex import NAMESPACE, layers
 from codex_file_tools.codex.config import is_our_hook
 from codex_file_tools.codex.layers import Layer, Plugin, read_layer, table_at
 
@@ -20,7 +19,6 @@ EVENTS = {"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
 # The names of each native tool, on which Codex tries a matcher.
 PATCH = ("apply_patch", "Edit", "Write")
 SHELL = ("Bash",)
-NAMESPACE = f"mcp__{SERVER_NAME}"
 # Another file in a command, such as a log of all calls, may name our tools by chance.
 _SCRIPTS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
 # A word of a command, with or without quotes. On Windows a backslash escapes nothing.

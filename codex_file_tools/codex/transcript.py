@@ -13,6 +13,8 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from codex_file_tools.codex import NAMESPACE
+
 Record = dict[str, Any]
 
 # Codex's own estimate, by which it turns its limits into bytes.
@@ -72,6 +74,16 @@ def latest_turn(path: str | None) -> Turn | None:
                 model_is_in_catalog=bool(context.get("comp_hash")),
             )
     return None
+
+
+def are_declared(tools: set[str], path: str) -> set[str]:
+    """Those of ours that the model was last told of. All if the transcript records no tools, as for gpt-5.5."""
+    for _, item in _records_backwards(path, "additional_tools"):
+        # A record holds only the namespaces that have changed. In code mode, ours are described within `exec`.
+        text = json.dumps(item)
+        if NAMESPACE in text or '"name": "exec"' in text:
+            return {tool for tool in tools if NAMESPACE in text and tool in text}
+    return tools
 
 
 def find_transcript(home: str, thread: str) -> str | None:
@@ -243,7 +255,7 @@ def _records_backwards(path: str, kind: str, end: int | None = None) -> Iterator
             if record is None:
                 raise ValueError(f"a damaged {kind} record")
             # The word may also stand among a tool's arguments, which the model writes.
-            if record.get("type") == kind:
+            if kind in (record.get("type"), record["payload"].get("type")):
                 yield end, record["payload"]
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from codex_file_tools.codex import config, installed
 from codex_file_tools.codex.config import Edits, Options
-from codex_file_tools.codex.presence import server_is_absent
+from codex_file_tools.codex.presence import are_served
 from codex_file_tools.codex.profile import CAPABILITY, sandbox_of
 from codex_file_tools.codex.sandbox import Sandbox
-from codex_file_tools.codex.transcript import UNKNOWN_TURN, latest_turn
+from codex_file_tools.codex.transcript import UNKNOWN_TURN, are_declared, latest_turn
 from codex_file_tools.errors import Refusal
 from codex_file_tools.gate.uses import Use
 from codex_file_tools.paths import is_inside
@@ -29,6 +29,7 @@ class Coverage:
         self._project = project
         # A hook cannot tell whether a thread with no transcript is one that the server serves.
         self._turn = (latest_turn(transcript) or UNKNOWN_TURN) if in_session else None
+        self._transcript = transcript
         self._given_server = given_server
 
     def covers(self, use: Use) -> bool:
@@ -48,9 +49,10 @@ class Coverage:
         if self._given_server:
             # A trial does not start unless its server offers reads, whichever hooks and rules there are.
             choices.add(Options(self._given_server, reads="on"))
-        elif self._turn is not None and server_is_absent():
-            return set()
         else:
+            if self._turn is not None:
+                # One Codex process may run many threads, and have the server switched off in one of them.
+                tools = are_declared(are_served(tools), self._transcript or "")
             for files in installed.possible_layers(home, project):
                 server = installed.find_server(home, files)
                 if server is None or not all(file.is_readable for file in files):

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codex_file_tools import COMMAND
-from codex_file_tools.codex import layers
+from codex_file_tools.codex import NAMESPACE, layers
 from codex_file_tools.codex.config import Options
-from codex_file_tools.codex.hooks import NAMESPACE, PATCH, SHELL, hooks_on
+from codex_file_tools.codex.hooks import PATCH, SHELL, hooks_on
 from codex_file_tools.codex.rules import read_rules
 from codex_file_tools.codex.transcript import Turn
 

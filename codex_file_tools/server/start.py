@@ -35,13 +35,14 @@ def start(options: Options, roots: Sequence[Path] = (), descriptions: str | None
     texts = chosen_set(descriptions, settings).filled(settings)
     tools = tool_list(texts)
     home, project = announced_home(), Path.cwd()
-    instructions = _instructions(texts, offer(options, home, project))
+    at_first = offer(options, home, project)
+    instructions = _instructions(texts, at_first)
+    announce(at_first.tools)
 
     def listing() -> list[dict[str, Any]]:
         offered = offer(options, home, project).tools
         return [tool for tool in tools if tool["name"] in offered]
 
-    announce()
     with Front(instructions, listing).answering(), _importing_fastmcp():
         from codex_file_tools.codex.profile import default_roots
         from codex_file_tools.server.app import build_server

@@ -6,8 +6,9 @@ import pytest
 
 from codex_file_tools.cli import run
 from codex_file_tools.codex.config import own_command
-from codex_file_tools.harness.scripted import NAMESPACE, Call, outputs
-from codex_user import play, trust_hooks
+from codex_file_tools.harness.binary import merged
+from codex_file_tools.harness.scripted import NAMESPACE, Call, outputs, scripted_model
+from codex_user import PATIENT, play, trust_hooks
 from support import needs_posix_shell, put
 
 pytestmark = needs_posix_shell
@@ -28,12 +29,13 @@ def install_as(script, home, monkeypatch, *flags):
     assert run(["install", *flags]) == 0
 
 
-@pytest.mark.parametrize("name", BROKEN)
-def test_with_a_broken_command_the_native_tools_work(codex, home, root, monkeypatch, name):
-    install_as(BROKEN[name], home, monkeypatch, "--gate", "hard")
-    trust_hooks(codex, root)
-    requests = play(codex, put(root, {"f.txt": "the text\n"}), [Call("shell", "cat f.txt")], "-s", "danger-full-access")
-    assert "the text" in outputs(requests[-1])[0] and NAMESPACE not in json.dumps(requests)
+def test_with_a_broken_command_the_native_tools_work(codex, home, root, monkeypatch):
+    install_as(None, home, monkeypatch, "--gate", "hard")
+    trust_hooks(codex, put(root, {"f.txt": "the text\n"}))
+    for name, script in BROKEN.items():
+        install_as(script, home, monkeypatch)
+        requests = play(codex, root, [Call("shell", "cat f.txt")], "-s", "danger-full-access")
+        assert "the text" in outputs(requests[-1])[0] and NAMESPACE not in json.dumps(requests), name
 
 
 @pytest.mark.parametrize("absence", ["switched off for a run", "fails after its listing"])
@@ -46,6 +48,25 @@ def test_a_hard_gate_blocks_nothing_while_the_server_is_absent(one_codex, home, 
     settings = {"mcp_servers": {"file_tools": entry}}
     failed, catted = outputs(play(one_codex, put(root, {"f.txt": "the text\n"}), calls, settings=settings)[-1])
     assert "the text" not in failed and "the text" in catted
+
+
+def test_a_hard_gate_blocks_only_in_the_threads_that_were_given_the_tools(codex, root):
+    run(["install", "--gate", "hard"])
+    trust_hooks(codex, put(root, {"f.txt": "the text\n"}))
+    rule = put(codex.home, {"rules/a.rules": 'prefix_rule(pattern=["ls"], decision="prompt")'}) / "rules/a.rules"
+    script = ["started", *[[Call("shell", "cat f.txt")], "done"] * 3]
+    with scripted_model(script) as model, codex.app_server(root, merged(model.settings, PATIENT)) as editor:
+
+        def may_cat(thread):
+            editor.run_turn(thread, "go")
+            return "the text" in outputs(model.requests[-1])[-1]
+
+        began_under_the_rule = editor.start_thread(model="gpt-5.5")
+        editor.run_turn(began_under_the_rule, "go")
+        rule.unlink()
+        assert may_cat(began_under_the_rule)
+        assert not may_cat(editor.start_thread(config={"mcp_servers.file_tools.args": ["serve", "--edits", "on"]}))
+        assert may_cat(editor.start_thread(config={"mcp_servers.file_tools.enabled": False}))
 
 
 def test_after_a_slow_start_the_tools_join_a_later_request(codex, home, root, monkeypatch):

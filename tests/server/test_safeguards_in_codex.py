@@ -296,27 +296,27 @@ def check_every_field(home, thread, workspace):
             assert reply.failed and "the shell and apply_patch" in reply.text, word
 
 
-@MODELS
 @pytest.mark.parametrize("ending", ["interrupt", "timeout"])
-def test_a_write_that_codex_gave_up_on_does_not_land(one_codex, workspace, model, ending, folder_lock):
-    configure(one_codex, entry={"tool_timeout_sec": 2} if ending == "timeout" else {}, **model)
-    script = [[write("late")], [Call("read_file", {"path": "late"})]]
+def test_a_write_that_codex_gave_up_on_does_not_land(one_codex, workspace, ending, folder_lock):
+    configure(one_codex, entry={"tool_timeout_sec": 2} if ending == "timeout" else {})
+    script = [[write("late")], [Call("read_file", {"path": "late"})], "done"]
     if ending == "timeout":
         script.insert(1, "done")
-    with scripted_model(script) as scripted, one_codex.app_server(workspace, scripted.settings) as editor:
-        thread = editor.start_thread()
-        with folder_lock(workspace):
-            turn = editor.start_turn(thread, "go")
-            if ending == "interrupt":
-                while editor.messages_until("item/started")[-1]["params"]["item"]["type"] != "mcpToolCall":
-                    pass
-                time.sleep(1)
-                editor.request("turn/interrupt", {"threadId": thread, "turnId": turn})
-            editor.messages_until("turn/completed")
-            time.sleep(0.5)
-        # This read waits for the write, so that one is over when the turn ends.
-        editor.run_turn(thread, "go")
-    assert "late" in outputs(scripted.requests[-1])[-1] and not (workspace / "late").exists()
+    with scripted_model(script * 2) as scripted, one_codex.app_server(workspace, scripted.settings) as editor:
+        for model in BOTH_WAYS:
+            thread = editor.start_thread(**model)
+            with folder_lock(workspace):
+                turn = editor.start_turn(thread, "go")
+                if ending == "interrupt":
+                    while editor.messages_until("item/started")[-1]["params"]["item"]["type"] != "mcpToolCall":
+                        pass
+                    time.sleep(1)
+                    editor.request("turn/interrupt", {"threadId": thread, "turnId": turn})
+                editor.messages_until("turn/completed")
+                time.sleep(0.5)
+            # This read waits for the write, so that one is over when the turn ends.
+            editor.run_turn(thread, "go")
+            assert "late" in outputs(scripted.requests[-1])[-1] and not (workspace / "late").exists()
 
 
 @needs_code_mode

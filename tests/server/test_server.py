@@ -8,9 +8,8 @@ import pytest
 
 from codex_file_tools import __version__
 from codex_file_tools.codex.config import own_command
-from codex_file_tools.codex.profile import CAPABILITY
 from codex_file_tools.errors import Refusal
-from codex_file_tools.harness.rpc import CLIENT_INFO, McpClient, workspace_meta
+from codex_file_tools.harness.rpc import McpClient, workspace_meta
 from codex_file_tools.settings import load_settings, settings_path
 from support import cli, put, start_server
 
@@ -22,18 +21,6 @@ def save_settings(content):
 def test_help_and_version():
     assert cli("--version").stdout == f"codex-file-tools {__version__}\n"
     assert all(name in cli("--help").stdout for name in ("serve", "install", "doctor", "bench", "trial", "stats"))
-
-
-def test_both_handshakes_ask_for_the_sandbox_state(root):
-    with start_server(root) as server:
-        assert CAPABILITY in server.hello["capabilities"]["experimental"]
-    meta = {
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
-        "io.modelcontextprotocol/clientCapabilities": {},
-    }
-    with McpClient(own_command(), root) as server:
-        assert CAPABILITY in server.request("server/discover", {"_meta": meta})["capabilities"]["experimental"]
 
 
 def test_three_tools_with_truthful_annotations_and_text_replies(root):

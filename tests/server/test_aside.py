@@ -11,6 +11,7 @@ import tomlkit
 
 from codex_file_tools.codex.config import Options, parse_options
 from codex_file_tools.codex.home import announced_home
+from codex_file_tools.codex.presence import are_served
 from codex_file_tools.codex.profile import CAPABILITY
 from codex_file_tools.server import conversation
 from codex_file_tools.server.aside import ALL_TOOLS, offer
@@ -216,6 +217,16 @@ def test_nothing_relative_names_the_home(home, monkeypatch):
     assert announced_home() is None
     monkeypatch.setenv("PATH", str(home / "h/tmp/arg0/codex-arg0AB"), prepend=os.pathsep)
     assert announced_home() == home / "h"
+
+
+def test_the_tools_are_present_for_as_long_as_their_server_runs(root, home, monkeypatch):
+    helpers = put(home / "codex/tmp/arg0/codex-arg0AB", {"apply_patch": ""})
+    monkeypatch.setenv("PATH", str(helpers), prepend=os.pathsep)
+    assert are_served(set(ALL)) == set()
+    with start_server(root, "serve", "--edits", "off") as server:
+        assert are_served(set(ALL)) == {"read_file"}
+        server.request("ping", {})
+    assert are_served(set(ALL)) == set()
 
 
 def test_only_the_usual_flags_go_round_the_parser():

@@ -302,9 +302,12 @@ def test_a_write_that_codex_gave_up_on_does_not_land(one_codex, workspace, endin
     script = [[write("late")], [Call("read_file", {"path": "late"})], "done"]
     if ending == "timeout":
         script.insert(1, "done")
+    # A call waits while the server loads, which may outlast several timeouts.
+    script = turns([READ] * 8) + script
     with scripted_model(script * 2) as scripted, one_codex.app_server(workspace, scripted.settings) as editor:
         for model in BOTH_WAYS:
             thread = editor.start_thread(**model)
+            editor.run_turn(thread, "go")
             with folder_lock(workspace):
                 turn = editor.start_turn(thread, "go")
                 if ending == "interrupt":

@@ -36,11 +36,9 @@ def are_served(tools: set[str]) -> set[str]:
 
 
 def _is_held(path: os.PathLike[str]) -> bool:
-    if sys.platform == "win32":
-        return True
-    with open(path, "rb") as file:
-        try:
+    """Windows deletes the file when its server ends. Elsewhere only the lock goes."""
+    if sys.platform != "win32":
+        with open(path, "rb") as file, contextlib.suppress(BlockingIOError):
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
+            return False
+    return True

@@ -1,6 +1,6 @@
 """Three file tools for OpenAI's Codex."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 COMMAND = "codex-file-tools"
 SERVER_NAME = "file_tools"

@@ -6,8 +6,7 @@ from support import captured_meta
 
 Step = namedtuple("Step", "tool arguments ok shows hides", defaults=(True, (), ()))
 # Bytes among the steps stand for a change by another program. `after=None` means unchanged.
-# With `or_refused`, a refusal of the last step that leaves the file as it was is right too.
-Case = namedtuple("Case", "group name before steps after path or_refused", defaults=(None, "f.txt", False))
+Case = namedtuple("Case", "group name before steps after path", defaults=(None, "f.txt"))
 
 
 def read(ok=True, shows=(), hides=(), **arguments):
@@ -24,10 +23,6 @@ def batch(*pairs, ok=True, shows=()):
 
 def write(content, ok=True, shows=(), **arguments):
     return Step("write_file", {"content": content, **arguments}, ok, shows)
-
-
-def right_or_refused(group, name, path, before, step, after):
-    return Case(group, name, before.encode(), [read(), step._replace(ok=None)], after.encode(), path, or_refused=True)
 
 
 def play(server, case, base):
@@ -48,5 +43,5 @@ def play(server, case, base):
         assert [wanted for wanted in step.shows if wanted not in text] == [], text
         assert [unwanted for unwanted in step.hides if unwanted in text] == [], text
         assert len(text.encode()) <= 32_000
-    expected = case.before if case.after is None or (case.or_refused and failed) else case.after
+    expected = case.before if case.after is None else case.after
     assert (target.read_bytes() if target.exists() else None) == expected

@@ -1,1 +1,1 @@
-"""How often `find` shows a whole definition. docs/languages.md gives the method and the results."""
+"""How often `find` shows a whole definition. docs/measurements.md gives the method and the results."""

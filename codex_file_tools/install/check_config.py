@@ -17,7 +17,7 @@ def check_config(findings: Findings, home: Path, project: Path) -> Server | None
     # Stops with the line at fault if the config does not parse.
     config.read_config(home)
     user_files = installed.user_layers(home)
-    project_files, *other_sessions = installed.possible_layers(home, project)
+    project_files = installed.possible_layers(home, project)[0]
     server = installed.find_server(home, user_files)
     if server is None:
         findings.fail(f"the entry is in {home / 'config.toml'}, or the plugin is on", RUN_INSTALL)
@@ -27,7 +27,6 @@ def check_config(findings: Findings, home: Path, project: Path) -> Server | None
     _check_single_copy(findings, project_files)
     in_project = installed.find_server(home, project_files)
     _check_offered(findings, in_project)
-    _note_other_sessions(findings, home, project_files, other_sessions)
     _check_environment(findings, server, home)
     options = config.serve_flags((in_project or server).entry)
     findings.note(messages.offered(options, home, project))
@@ -81,23 +80,6 @@ def _check_offered(findings: Findings, server: Server | None) -> None:
             findings.note(f"{tool} is not offered: {reason}. `{COMMAND} install --edits off` also tells the model so.")
     else:
         findings.check(not reasons, claim, f"{reasons.get('read_file')}; change that")
-
-
-def _note_other_sessions(findings: Findings, home: Path, usual: list[Layer], others: list[list[Layer]]) -> None:
-    for files in others:
-        server = installed.find_server(home, files)
-        for profile in (file for file in files if file not in usual):
-            if server is None or profile.path in _files_that_switch(server):
-                findings.note(
-                    f"The profile {profile.path} switches tools off. A gate cannot tell which profile is in use, "
-                    "so it never steers to those tools."
-                )
-
-
-def _files_that_switch(server: Server) -> list[Path | None]:
-    if not installed.switched_off(server):
-        return []
-    return [server.set_in.get(key) for key in ("enabled", "enabled_tools", "disabled_tools")]
 
 
 def _check_environment(findings: Findings, server: Server, home: Path) -> None:

@@ -110,7 +110,6 @@ def test_doctor_names_the_command_of_a_server_that_does_not_start(codex):
             "switched off",
         ),
         ("app/.codex/hooks.json", OWN_HOOK, 0, "Only read_file is offered"),
-        ("codex/native.config.toml", "mcp_servers.file_tools.enabled = false", 0, "native.config.toml switches"),
     ],
 )
 def test_what_doctor_finds_in_the_config(home, capsys, file, text, failures, said):

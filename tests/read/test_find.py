@@ -280,3 +280,9 @@ def test_a_keyword_does_not_bring_in_a_variable_of_that_name(session, root):
 def test_a_class_keeps_its_many_decorators(session, root):
     put(root, {"a.py": "@mark\n" * 25 + "class A:\n    pass\n"})
     assert session.read("a.py", find="class A").text.count("@mark") == 25
+
+
+def test_a_definition_whose_line_only_mentions_the_name_is_not_taken_for_it(session, root):
+    others = "Grid.prototype.map = function (a) {\n  return 1\n}\nfunction make (Grid) {\n  return 2\n}\n"
+    put(root, {"a.js": "function Grid () {\n}\n" + others})
+    assert session.read("a.js", find="function Grid").text == "[a.js]\n1|function Grid () {\n}"

@@ -18,7 +18,7 @@ _MATCHES_IN_A_LINE = 8
 _WITHIN_A_WORD = re.compile(r"(?<=\w)(?=\w)")
 _LONGEST_WORD = 60
 # What stands between the parts of a name: Cart.total, Cart::total
-_NOT_IN_A_NAME = re.compile(r"[^\w$]+")
+_NOT_IN_A_NAME = re.compile(r"[^\w$?!]+")
 
 
 class Role(enum.Enum):
@@ -100,14 +100,15 @@ class Hit:
                 return
             self.role = Role.PART_OF_NAME
 
-    def is_within(self, parents: tuple[str, ...]) -> bool:
-        """Whether its definition lies in containers of these names. Its file and folders count, as modules."""
+    def defines(self, name: str, parents: tuple[str, ...]) -> bool:
+        """Whether its line defines `name`, in containers of those names. Its file and folders count, as modules."""
         header = self.header
         if header is None:
             return False
         own_name = self.text[header.name.start : header.name.stop]
-        outer = _NOT_IN_A_NAME.split(" ".join([*header.parents, own_name]))[:-1]
-        return set(parents) <= {*PurePath(self.file.real).with_suffix("").parts, *outer}
+        *outer, last = _NOT_IN_A_NAME.split(" ".join([*header.parents, own_name]))
+        is_within = set(parents) <= {*PurePath(self.file.real).with_suffix("").parts, *outer}
+        return is_within and last == name.lstrip("#")
 
 
 def hits_in(file: SearchedFile, pattern: Pattern, deadline: float) -> Iterator[Hit]:

@@ -75,7 +75,7 @@ def count(scope: Scope) -> tuple[list[Result], dict[str, int]]:
 def _add_definitions(scope: Scope, results: Sequence[Result], in_any_class: bool) -> None:
     patterns = [one.pattern.for_definitions(one.has_more or bool(one.definitions), in_any_class) for one in results]
     for result, found in zip(results, _results(scope, patterns), strict=True):
-        definitions = [hit for hit in found.definitions if hit.is_within(found.pattern.parents)]
+        definitions = [hit for hit in found.definitions if hit.defines(found.pattern.name, found.pattern.parents)]
         if result.definitions:
             # `func Use` also means `func (e *Engine) Use`, but no variable of that name.
             keywords = result.pattern.typed.split()[:-1]

@@ -1,7 +1,7 @@
 """Every number that decides how much a read shows, and how much work it may do.
 
 One more model request costs about as much as 200 lines. So a reply should be enough to edit from, and
-otherwise as short as it can be. The sizes of pages are the user's to set, and are in settings.py.
+otherwise as short as it can be. The sizes of pages are the user's to set, and are in settings/.
 """
 
 # A search shows so many matching lines, unless `limit` says otherwise.

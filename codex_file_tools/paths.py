@@ -1,6 +1,7 @@
 """Containment of one path in another. The gate imports this, so it needs nothing but `os`."""
 
 import os
+import sys
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -10,3 +11,8 @@ def is_inside(path: str, folder: str) -> bool:
 
 def _with_separator(path: str) -> str:
     return path if not path or path.endswith(os.sep) else path + os.sep
+
+
+def path_text(data: bytes) -> str:
+    """For names that git or `rg` wrote. On Windows, `os.fsdecode` would fail on a byte that is not UTF-8."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")

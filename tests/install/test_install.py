@@ -164,12 +164,13 @@ def test_uninstall_names_a_copy_that_it_did_not_write(config, capsys):
 
 
 def test_the_gate_joins_a_hooks_file_and_is_never_trusted_for_the_user(config, capsys):
-    own = json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "mine"}]}]}}, indent=4) + "\n"
+    group = {"matcher": "^web_search$", "hooks": [{"type": "command", "command": "mine"}]}
+    own = json.dumps({"hooks": {"PreToolUse": [group]}}, indent=4) + "\n"
     hooks = put(config.parent, {"hooks.json": own}) / "hooks.json"
     run(["install", "--gate", "hard"])
     commands = [group["hooks"][0]["command"] for group in json.loads(hooks.read_text())["hooks"]["PreToolUse"]]
     assert commands[0] == "mine" and commands[1].endswith("gate --mode hard")
-    assert "hooks" not in loaded(config) and "/hooks" in capsys.readouterr().out
+    assert "hooks" not in loaded(config) and "until you trust it" in capsys.readouterr().out
     run(["install", "--gate", "off"])
     assert "gate" not in hooks.read_text() and "file_tools" in hooks.read_text()
     run(["uninstall"])

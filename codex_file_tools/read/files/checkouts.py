@@ -14,7 +14,7 @@ from pathlib import PurePath
 from codex_file_tools.disk.access import Access
 from codex_file_tools.disk.opening import open_file
 from codex_file_tools.errors import Refusal
-from codex_file_tools.paths import is_inside
+from codex_file_tools.paths import is_inside, path_text
 
 # Enough for the index of over a million files.
 _MAX_BYTES = 128 << 20
@@ -32,7 +32,7 @@ class Checkout:
         self.folder = folder
         self._access = access
         # In a worktree or a submodule, .git is a file that names the real one.
-        pointer = os.fsdecode(self._read(os.path.join(folder, ".git"))).strip().removeprefix("gitdir: ")
+        pointer = path_text(self._read(os.path.join(folder, ".git"))).strip().removeprefix("gitdir: ")
         self._git = PurePath(os.path.normpath(os.path.join(folder, pointer or ".git")))
         self._repository = self._git.parent.parent if self._git.parent.name == "worktrees" else self._git
 
@@ -55,7 +55,7 @@ class Checkout:
             for path in _named_like(self._git, f"sharedindex.{shared[1].hex()}"):
                 names += _index(self._read(path))[0]
         start = os.path.join(self.folder, "")
-        return [start + name for name in os.fsdecode(b"\0".join(names)).replace("/", os.sep).split("\0") if name]
+        return [start + name for name in path_text(b"\0".join(names)).replace("/", os.sep).split("\0") if name]
 
     def _read(self, path: str | PurePath) -> bytes:
         with contextlib.suppress(OSError, ValueError, Refusal):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from codex_file_tools.disk.access import Access
 from codex_file_tools.errors import Refusal
-from codex_file_tools.paths import is_inside
+from codex_file_tools.paths import is_inside, path_text
 from codex_file_tools.read import tuning
 from codex_file_tools.read.dialect import Regex
 from codex_file_tools.read.files.checkouts import Checkout, checkout_around, checkouts_below, is_checkout
@@ -180,7 +180,7 @@ def _run(flags: list[str], paths: list[str], access: Access, deadline: float, pa
         raise Refusal(f"The search took over {tuning.SEARCH_SECONDS} seconds. Name a smaller folder.") from None
     if done.returncode > 1 and done.stderr:
         raise _Failed(f"`rg` failed with status {done.returncode}; version 13 or later is needed. Use the shell.")
-    return set(os.fsdecode(done.stdout).split("\0")[:-1])
+    return set(path_text(done.stdout).split("\0")[:-1])
 
 
 def _executable(access: Access) -> str:

@@ -1,4 +1,4 @@
-"""Containment of one path in another. The gate imports this, so it needs nothing but `os`."""
+"""Small facts about paths. The gate imports this, so it needs nothing slow."""
 
 import os
 import sys

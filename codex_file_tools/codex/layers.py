@@ -157,7 +157,7 @@ def _main_checkout(root: Path) -> Path | None:
     try:
         if not pointer.is_file() or pointer.stat().st_size > _LARGEST_FILE:
             return None
-        git_folder = (root / path_text(pointer.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+        git_folder = (root / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir:").strip()).resolve()
     except (OSError, ValueError):
         return None
     return git_folder.parent.parent.parent if git_folder.parent.name == "worktrees" else None

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from codex_file_tools import PROTECTED_NAMES
 from codex_file_tools.disk.opening import open_file
 from codex_file_tools.errors import Refusal
-from codex_file_tools.paths import is_inside, path_text
+from codex_file_tools.paths import is_inside
 from codex_file_tools.wording import clip
 
 # Codex's sandbox has its own /proc and /dev; on macOS the others reach files under another name.
@@ -243,7 +243,7 @@ def _git_folder_of_worktree(root: str) -> list[str]:
     with contextlib.suppress(OSError, Refusal, ValueError):
         if stat.S_ISREG(os.stat(pointer).st_mode):
             with open_file(os.path.realpath(pointer), ".git") as (file, _):
-                key, _, target = path_text(file.read(_MAX_GIT_POINTER_BYTES)).partition(":")
+                key, _, target = os.fsdecode(file.read(_MAX_GIT_POINTER_BYTES)).partition(":")
             if key.strip() == "gitdir":
                 return [os.path.realpath(os.path.join(root, target.strip()))]
     return []

@@ -1,4 +1,4 @@
-"""Reading and validating the TOML files that users write: settings, description sets, tasks and arms."""
+"""Validating the nested TOML tables that users write, such as tasks and arms."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from codex_file_tools.errors import Refusal
-from codex_file_tools.settings.tables import read_toml as read_toml
 
 
 class Table(BaseModel):

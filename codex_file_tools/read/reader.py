@@ -156,8 +156,11 @@ class _Reader:
         parts = []
         files = []
         room = max(self._settings.max_edit_bytes, tuning.MAX_SEARCHED_BYTES)
-        once = {(one.real, one.line, one.last_line): one for one in places[::-1] if isinstance(one, File)}
-        for file in reversed(once.values()):
+        once: dict[tuple[str, int | None, int | None], File] = {}
+        for place in places:
+            if isinstance(place, File):
+                once.setdefault((place.real, place.line, place.last_line), place)
+        for file in once.values():
             if file.size > min(self._settings.max_edit_bytes, room):
                 if self._query.context or self._query.files_with_matches:
                     self._faults.append(f"[{file.name} is so large that it gives only matching lines]")

@@ -17,7 +17,8 @@ from codex_file_tools.lab.trial.results import PlannedArm
 from codex_file_tools.server.descriptions import DescriptionSet, load_set
 from codex_file_tools.server.schemas import tool_list
 from codex_file_tools.settings import load_settings
-from codex_file_tools.tomlfile import Table, read_toml, validated
+from codex_file_tools.settings.tables import read_toml
+from codex_file_tools.tomlfile import Table, validated
 
 
 class ScriptedCall(Table):

@@ -10,7 +10,8 @@ from pydantic import Field, field_validator, model_validator
 
 from codex_file_tools.errors import Refusal
 from codex_file_tools.lab.trial import SHIPPED, safe_name
-from codex_file_tools.tomlfile import Table, read_toml, validated
+from codex_file_tools.settings.tables import read_toml
+from codex_file_tools.tomlfile import Table, validated
 
 _SHIPPED_TASKS = SHIPPED / "tasks"
 
